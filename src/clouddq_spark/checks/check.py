@@ -1,0 +1,79 @@
+"""A check: one rule on one table, which gives one row of the summary."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, Protocol, TypeVar
+
+from clouddq_spark.checks.measurements import Measurement
+from clouddq_spark.checks.row_tests import RowRule
+from clouddq_spark.checks.tables import Rows, Sql
+from clouddq_spark.errors import Location
+
+T = TypeVar("T")
+Severity = Literal["warn", "error"]
+
+
+class Facts(Protocol):
+    """The measurements that a run took."""
+
+    @property
+    def now(self) -> datetime: ...
+
+    def __getitem__(self, measurement: Measurement[T]) -> T:
+        """Raises RuleError if it could not be taken."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    message: str | None = None
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    series: Mapping[str, float] = field(default_factory=dict)
+    """Values for later runs to read as `History`, under names that tell filters apart."""
+
+
+class Criterion(Protocol):
+    """What must be measured, and whether that is good enough."""
+
+    def needs(self) -> Iterable[Measurement[Any]]: ...
+
+    def judge(self, facts: Facts) -> Verdict:
+        """Raises RuleError if the rule cannot be evaluated."""
+
+
+@dataclass(frozen=True)
+class Incremental:
+    """Check only new rows: by `time_column`, or without one by what was written."""
+
+    time_column: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Check:
+    binding_id: str
+    rule_id: str
+    description: str
+    rows: Rows
+    criterion: Criterion
+    row_rule: RowRule | None = None
+    """Gives the summary's success, failed and null counts, and the failing rows."""
+    statement: Sql | None = None
+    """A query over `rows` that returns what is wrong. Gives the summary's `complex_*` columns."""
+    column: str | None = None
+    reference_columns: tuple[str, ...] = ()
+    """Shown beside failing values. `("*",)` is every column."""
+    dimension: str | None = None
+    severity: Severity | None = None
+    """None leaves it to the run's default."""
+    threshold: float | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    configs_hashsum: str = ""
+    """Changes with anything in the binding."""
+    fingerprint: str = ""
+    """Changes with what this one rule tests, and then its incremental position starts afresh."""
+    incremental: Incremental | None = None
+    outcome_on_error: Literal["ERROR", "FAIL"] = "ERROR"
+    is_analyzer: bool = False
+    """Reports metrics and no verdict."""
+    at: Location | None = None

@@ -1,0 +1,1 @@
+"""Where results go: the summary table, passed and rejected rows, reports, alerts and tags."""

@@ -1,0 +1,1 @@
+"""What the job runs on: a Spark session and a file system."""
