@@ -48,7 +48,7 @@ class Entity:
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows of an entity for which `where` is true."""
+    """The rows of an entity for which every filter is true."""
 
     entity: Entity
-    where: Sql | None = None
+    filters: tuple[Sql, ...] = ()
