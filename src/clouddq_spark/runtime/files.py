@@ -163,3 +163,8 @@ def locate(location: str | os.PathLike[str], spark: "SparkSession | None" = None
 
 def _instant(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, timezone.utc)
+
+
+def escape_glob(uri: str) -> str:
+    """Spark reads every path as a pattern, in which `data[1].csv` would not find itself."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri)
