@@ -1,0 +1,60 @@
+"""`${env:NAME}`, and the values in an entity that must never be shown."""
+
+import os
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from clouddq_spark.errors import Location, Problem, SpecError
+
+VARIABLE = re.compile(r"\$\{env:([^${}]*)\}")
+SECRET_NAME = r"password|passwd|pwd|passphrase|secret|token|credentials?|signature"
+SECRET_OPTION = re.compile(
+    rf"{SECRET_NAME}|(api|access|account|private)[._-]?key|jaas", re.IGNORECASE
+)
+IN_URL = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"://[^/:@\s]*:((?:(?!://)[^\s?;])+)@",
+        r"jdbc:oracle:\w+:[^/:@\s]+/([^@\s:]+)@",
+        rf"(?:{SECRET_NAME}|\bsig|(?:api|access|account)_?key)=(\{{[^{{}}]*\}}|[^&;\s]+)",
+    )
+]
+
+
+class UnsetVariableError(SpecError):
+    pass
+
+
+def expand(text: str, at: Location | None) -> str:
+    def value(found: re.Match[str]) -> str:
+        if not found[1].isprintable() or found[1] not in os.environ:
+            raise UnsetVariableError(Problem(at, f"the environment variable {found[1]} is not set"))
+        return os.environ[found[1]]
+
+    return VARIABLE.sub(value, text)
+
+
+def secrets_in_url(text: str) -> list[str]:
+    found = [secret for pattern in IN_URL for secret in pattern.findall(text)]
+    return [*found, *map(unquote, found)]
+
+
+def secrets_in_option(name: str, typed: str, value: str) -> list[str]:
+    from_environment = [os.environ[variable] for variable in VARIABLE.findall(typed)]
+    return [
+        *from_environment,
+        *secrets_in_url(value),
+        *([value] if SECRET_OPTION.search(name) else []),
+    ]
+
+
+def without_secrets(typed: Any, name: str = "") -> Any:
+    """An entity's body, fit to be hashed: a password could be guessed back from its hash."""
+    if isinstance(typed, dict):
+        return {key: without_secrets(value, key) for key, value in typed.items()}
+    if isinstance(typed, list):
+        return [without_secrets(item, name) for item in typed]
+    for pattern in IN_URL:
+        typed = pattern.sub("", typed)
+    return "" if SECRET_OPTION.search(name) else typed
