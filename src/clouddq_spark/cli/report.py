@@ -1,7 +1,5 @@
 """`clouddq report`: the history in a summary table as a dashboard."""
 
-from typing import Any
-
 import click
 
 from clouddq_spark.cli.options import spark_from, spark_options
@@ -35,7 +33,7 @@ DEFAULT_TABLE = "./dq_results/dq_summary"
 )
 @spark_options
 def report(
-    table: str | None, target_summary_table: str | None, output: str, days: int, conf: Any
+    table: str | None, target_summary_table: str | None, output: str, days: int, conf: dict[str, str]
 ) -> None:
     """Turn the history in a summary table into a dashboard."""
     if table and target_summary_table:

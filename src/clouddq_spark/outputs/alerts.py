@@ -3,10 +3,12 @@
 import html
 import json
 import logging
+import math
 import threading
 import time
 from collections.abc import Sequence
-from email.utils import mktime_tz, parsedate_tz
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from http.client import HTTPException, InvalidURL
 from urllib.error import HTTPError, URLError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -84,7 +86,7 @@ def _post(url: str, body: bytes) -> str | None:
     if not url.lower().startswith(("http://", "https://")):
         return "its URL must start with https:// or http://"
     deadline = time.monotonic() + DEADLINE_SECONDS
-    for pause in (*PAUSES_SECONDS, DEADLINE_SECONDS):
+    for pause in (*PAUSES_SECONDS, math.inf):
         try:
             request = Request(url, body, {"Content-Type": "application/json"})
             build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
@@ -108,11 +110,11 @@ def _post(url: str, body: bytes) -> str | None:
 
 def _seconds_until(retry_after: str) -> float:
     """The header holds either seconds or a date."""
-    try:
+    with suppress(ValueError):
         return float(retry_after)
-    except ValueError:
-        date = parsedate_tz(retry_after)
-        return mktime_tz(date) - time.time() if date else 0
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return 0
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
+from clouddq_spark.outputs.reports.wording import NUMBERED_RULE
+
 SECOND = 1_000_000
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
@@ -155,16 +157,19 @@ def _runs(results: DataFrame) -> DataFrame:
 
 def _rules(results: DataFrame, start: int) -> DataFrame:
     """Each rule's latest results; the current and failing rules first."""
-    newest_first = Window.partitionBy(*RULE).orderBy(F.desc("at"))
+    # When an edit renumbers a ruleset, a rule must not inherit the past of another.
+    text_if_numbered = F.when(F.col("rule_id").rlike(NUMBERED_RULE), F.col("description"))
+    newest_first = Window.partitionBy(*RULE, "text").orderBy(F.desc("at"))
     status = F.when(~F.col("evaluated"), "ERROR").otherwise(F.coalesce("outcome", F.lit("METRIC")))
     texts = [F.substring(name, 1, LONGEST_TEXT).alias(name) for name in ("description", "message")]
     unit, value = _trend_measure()
     latest_run = F.max_by("latest.invocation_id", "at").over(Window.partitionBy(*BINDING))
     return (
         results.where((F.col("last_at") > start) & (F.col("at") >= F.col("recent_from")))
+        .withColumn("text", text_if_numbered)
         .withColumn("age", F.row_number().over(newest_first))
         .where(F.col("age") <= TREND_RUNS)
-        .groupBy(*RULE, "active")
+        .groupBy(*RULE, "text", "active")
         .agg(
             F.max("at").alias("at"),
             F.max_by(F.struct(*RESULT_COLUMNS, *texts), "at").alias("latest"),

@@ -57,4 +57,5 @@ def _grid(columns: Sequence[str], rows: Iterator[Sequence[str]]) -> Iterator[str
         min(max(map(len, cells)), WIDEST_COLUMN) for cells in zip(columns, *first, strict=True)
     ]
     for row in chain([columns, ["-" * width for width in widths]], first, rows):
-        yield " | ".join(map(str.ljust, row, widths)).rstrip()
+        cells = (cell.replace("|", r"\|") for cell in row)
+        yield " | ".join(map(str.ljust, cells, widths)).rstrip()

@@ -10,6 +10,8 @@ from clouddq_spark.checks.result import Result, score
 
 Status = Literal["ERROR", "FAIL", "PASS", "METRIC"]
 WORST_FIRST: tuple[Status, ...] = ("ERROR", "FAIL", "PASS", "METRIC")
+NUMBERED_RULE = r"^(Rule|Analyzer)_\d+$"
+"""DQDL's ids, which say only where a rule stands in its ruleset."""
 
 # Control characters other than tabs and line ends, marks that reorder text, and what XML forbids.
 _UNSAFE = re.compile(
@@ -72,8 +74,8 @@ def remark(result: Result) -> str:
 
 
 def explanation(result: Result) -> str:
-    """The finding, after the rule's text where its id is only a number, as in DQDL."""
-    numbered = re.fullmatch(r"(Rule|Analyzer)_\d+", result.rule_id)
+    """The finding, after the rule's text where its id is only a number."""
+    numbered = re.match(NUMBERED_RULE, result.rule_id)
     parts = one_line(result.description) if numbered else "", finding(result)
     return ": ".join(filter(None, parts))
 
@@ -148,5 +150,5 @@ def cell(value: str | None) -> str:
     """A cell's text. It is quoted and escaped wherever the bare text would mislead."""
     if value is None:
         return "NULL"
-    plain = value.isprintable() and value == value.strip() and "|" not in value
-    return value if plain and value not in ("", "NULL") and value[0] != "'" else repr(value)
+    plain = value.isprintable() and value == value.strip() and value not in ("", "NULL")
+    return value if plain else repr(value)

@@ -1,9 +1,18 @@
 // Draws the dashboard's score charts, and a rule's trend when that rule is opened.
 (() => {
   const COLOURS = ["#3b82f6", "#f08c1a", "#14b8a6", "#e0529c", "#8b5cf6", "#7fae1b", "#e5484d", "#a1805c"];
+  // uPlot's tick formats: the least step in seconds, the format, and the one at a new day.
+  const TIME_TICKS = [
+    [28 * 86400, "{MMM} {YYYY}"],
+    [86400, "{MMM} {D}"],
+    [60, "{HH}:{mm}", null, null, "{MMM} {D}"],
+    [0, "{HH}:{mm}:{ss}"],
+  ];
   const scores = JSON.parse(document.getElementById("scores").textContent);
   const theme = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
-  const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
+  const number = (value) =>
+    value.toLocaleString("en", Math.abs(value) < 1 ? { maximumSignificantDigits: 4 } : {});
+  const minute = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 16).replace("T", " ");
   const plots = new Map();
   const resizer = new ResizeObserver((entries) => {
     for (const { target, contentRect: { width } } of entries) {
@@ -21,12 +30,12 @@
   function draw(element, times, lines, { height, range, tick, format }) {
     const grid = { stroke: theme("--line"), width: 1 };
     const axis = { stroke: theme("--muted"), grid, ticks: grid, font: "11px system-ui, sans-serif" };
-    const minute = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 16).replace("T", " ");
+    const hourAround = [times[0] - 1800, times[0] + 1800];
     const options = {
       width: element.clientWidth,
       height,
       tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
-      scales: { x: { range: (_, min, max) => (times.length > 1 ? [min, max] : [times[0] - 3600, times[0] + 3600]) }, y: { range } },
+      scales: { x: { range: (_, min, max) => (times.length > 1 ? [min, max] : hourAround) }, y: { range } },
       axes: [
         { ...axis, size: 30, space: 70, grid: { show: false }, values: TIME_TICKS },
         { ...axis, size: 52, values: (_, ticks) => ticks.map(tick) },
@@ -47,14 +56,6 @@
     plots.set(element, new uPlot(options, [times, ...lines.map((line) => line.values)], element));
     resizer.observe(element);
   }
-
-  // uPlot's table of tick formats: the least step in seconds, the format, and the one at a new day.
-  const TIME_TICKS = [
-    [28 * 86400, "{MMM} {YYYY}"],
-    [86400, "{MMM} {D}"],
-    [60, "{HH}:{mm}", null, null, "{MMM} {D}"],
-    [0, "{HH}:{mm}:{ss}"],
-  ].map((row) => [...row, ...Array(8 - row.length).fill(null), 0]);
 
   function scoreOf(members) {
     const sum = (name, index) => members.reduce((total, series) => total + series[name][index], 0);
