@@ -33,7 +33,11 @@ DEFAULT_TABLE = "./dq_results/dq_summary"
 )
 @spark_options
 def report(
-    table: str | None, target_summary_table: str | None, output: str, days: int, conf: dict[str, str]
+    table: str | None,
+    target_summary_table: str | None,
+    output: str,
+    days: int,
+    conf: dict[str, str],
 ) -> None:
     """Turn the history in a summary table into a dashboard."""
     if table and target_summary_table:
