@@ -1,14 +1,20 @@
 """CSV and JSON files as people save them."""
 
 import bz2
+import csv
 import gzip
+import io
+import random
 
 import pytest
+from pyspark.sql import functions as F
 
-from clouddq_spark.engine.text_files import read_csv, read_json
+from clouddq_spark.engine.text_files import read_csv, read_json, survey, text_file
+from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import locate
 
 AB = ("a", "b")
+WIDE = tuple(f"column {number}" for number in range(1000))
 TWO_ROWS = [("1", "x"), ("2", "y")]
 
 
@@ -87,12 +93,29 @@ CSV = {
         comment="#",
         nullValue="NA",
     ),
+    "one column, line breaks": case(
+        'a\r\n"x\ny"\r\n\r\n""\r\nz\r\n', ("a",), [("x\ny",), (None,), ("z",)]
+    ),
+    "title and line breaks": case(
+        '\ufeff\r\nReport\r\n\r\n"a\nb";c\r\n1;x\r\n', ("a\nb", "c"), [("1", "x")]
+    ),
+    "CR and line breaks": case('a,b\r1,"x\ny"\r2,z\r', rows=[("1", "x\ny"), ("2", "z")]),
+    "separators as text": case('a,b\n",",""""\n,\n', rows=[(",", '"')]),
+    "lines as records": case('a,b\n"1,x\n2,y\n', rows=[Bad('"1,x'), ("2", "y")], multiLine="false"),
+    "a value after the trailing separator": case(
+        "a,b\n" + "1,x,\n" * 20_000 + "2,y,z\n", rows=[("1", "x")] * 20_000 + [Bad("2,y,z")]
+    ),
+    "a huge cell": case(f"a,b\n1,{'x' * 200_000}\n", rows=[("1", "x" * 200_000)]),
+    "1,000 columns": case(
+        ",".join(WIDE) + "\n" + "1," * 999 + "2\n,,\n", WIDE, [("1",) * 999 + ("2",)]
+    ),
     "empty rows kept": case("a,b\n,\n\n", rows=[(None, None)], keep_empty_rows="true"),
 }
 
 JSON = {
     "lines": case(
-        '\ufeff{"a":1,"b":"}"}\r\n\r\n{"a":2,"b\n{"a":3}{"a":4}\n{"a":5} x\n7\nnull\n[{"a":6}]\n{} \n',
+        '\ufeff{"a":1,"b":"}"}\r\n\r\n{"a":2,"b\n'
+        '{"a":3}{"a":4}\n{"a":5} x\n7\nnull\n[{"a":6}]\n{} \n',
         rows=[
             (1, "}"),
             *map(Bad, ['{"a":2,"b', '{"a":3}{"a":4}', '{"a":5} x', "7", "null", '[{"a":6}]']),
@@ -101,6 +124,10 @@ JSON = {
     ),
     "a late field and type": case(
         '{"a":1}\n{"a":2.5,"b":[true]}', rows=[(1.0, None), (2.5, [True])], samplingRatio="0.01"
+    ),
+    "empty text among numbers": case(
+        '{"a":"","b":"x"}\n{"a":2,"b":""}\n{"b":"y","a":3',
+        rows=[(None, "x"), (2, ""), Bad('{"b":"y","a":3')],
     ),
     "documents": case(
         {"b=1/a.json": '\ufeff[\n{"a": 1},\n{"a": 2}\n]', "b=2/a.json": '{\n  "a": 3\n}\n'},
@@ -126,7 +153,8 @@ def read(reader, spark, folder, content, options):
 
 
 def rows_of(table):
-    rows = sorted(table.frame.collect(), key=lambda row: row[table.metadata].file_path)
+    frame = table.frame.withColumn("path", F.col(f"{table.metadata}.file_path"))
+    rows = sorted(frame.collect(), key=lambda row: row.path)
     return [
         tuple(row[name] for name in table.columns)
         if row[table.malformed] is None
@@ -146,3 +174,130 @@ def rows_of(table):
 def test_rows(spark, tmp_path, reader, content, options, columns, rows):
     table = read(reader, spark, tmp_path, content, options)
     assert (table.columns, rows_of(table)) == (columns, rows)
+
+
+@pytest.mark.parametrize(
+    ("reader", "content"),
+    [
+        pytest.param(read_csv, "a,b,c\n1,x,p\n2,y\n1,z,q,r\n", id="CSV"),
+        pytest.param(read_csv, 'a,b,c\n1,x,"p\n"\n2,y\n1,z,q,r\n', id="CSV with line breaks"),
+        pytest.param(read_json, '{"a":"1","b":"x"}\n{"a":"2",\n{"a":"1"}}\n', id="JSON"),
+    ],
+)
+def test_every_query_sees_the_malformed_records(spark, tmp_path, reader, content):
+    table = read(reader, spark, tmp_path, content, {})
+    query = """SELECT
+      (SELECT count(*) FROM {t}),
+      (SELECT count(*) FROM {t} WHERE _malformed IS NULL),
+      (SELECT count(_malformed) FROM {t}),
+      (SELECT count(a) FROM {t} WHERE a = '1' AND _malformed IS NULL)"""
+    assert tuple(spark.sql(query, t=table.frame).first()) == (3, 1, 2, 1)
+
+
+@pytest.mark.parametrize("marks", ["", "\n\r"], ids=["single lines", "line breaks"])
+def test_what_the_csv_module_writes_is_read_back(spark, tmp_path, marks):
+    draw = random.Random(1)
+
+    def cell():
+        return "".join(draw.choices(f'x é,;"\\\t#{marks}', k=draw.randrange(5))) or None
+
+    rows = [(cell(), str(number), cell(), "end") for number in range(3000)]
+    written = io.StringIO()
+    csv.writer(written).writerows([("a", "b", "c", "d"), *rows])
+    assert rows_of(read(read_csv, spark, tmp_path, written.getvalue(), {})) == rows
+
+
+@pytest.mark.parametrize("listed", [40, 35])
+def test_only_the_listed_files_are_read(spark, tmp_path, listed):
+    for number in range(40):
+        (tmp_path / f"{number:02} %20.csv").write_text(f"a\n{number}\n")
+    root = locate(tmp_path)
+    table = read_csv(spark, root, root.walk()[:listed], {})
+    assert rows_of(table) == [(str(number),) for number in range(listed)]
+
+
+def test_executors_name_the_remote_files_worth_reading(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_REMOTE_BYTES_ON_DRIVER", 0)
+    for module in (survey, text_file):
+        monkeypatch.setattr(module, "is_remote", lambda _: True)
+    files = {"1.csv": "a,b\n1,\ufffd\n,\n", "2 2.csv": 'a,b\n2,"y\nz"\n'}
+    table = read(read_csv, spark, tmp_path, files, {})
+    assert rows_of(table) == [("1", "\ufffd"), ("2", "y\nz")]
+    with pytest.raises(RuleError, match=r"3\.csv holds bytes that are not UTF-8"):
+        read(read_csv, spark, tmp_path, {"3.csv": FAR.encode() + b"2,\xe9\n"}, {})
+
+
+def test_a_replacement_character_is_valid_text(spark, shared):
+    root = locate(shared / "data-cleaners/data/cars_100_tests.csv")
+    rows = rows_of(read_csv(spark, root, root.walk(), {}))
+    assert (len(rows), {len(row) for row in rows}, rows[0][12]) == (103, {16}, "3o\ufffd")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "columns", "sep", "decimal_comma"),
+    [
+        pytest.param("a;b\n1,5;2,25\n1.234,5;7\n", {}, AB, ";", True, id="decimal commas"),
+        pytest.param("a;b\n1,234;x\n", {"decimal": ","}, AB, ";", True, id="declared commas"),
+        pytest.param("a;b\n1,5;2.5\n", {"decimal": "."}, AB, ";", False, id="declared points"),
+        pytest.param('a,b\n"1,5",x\n', {}, AB, ",", True, id="quoted decimal commas"),
+        pytest.param('a,b\n"1,234",x\n', {}, AB, ",", False, id="quoted thousands"),
+        pytest.param('a,b\n"1,5",x\n2,y\n3,z\n', {}, AB, ",", False, id="one bad number"),
+        pytest.param("a\n1,5\n2,5\n", {}, ("a",), ";", True, id="one column of decimals"),
+        pytest.param("a,b\n1,x|y|z\n2,x|y|z,\n", {}, AB, ",", False, id="lists in cells"),
+        pytest.param("a;b, c\nx;y\n", {}, ("a", "b, c"), ";", False, id="comma in a name"),
+        pytest.param("Sales, May\n\na;b\nx;y\n", {}, AB, ";", False, id="comma in a title"),
+        pytest.param("a,b\n1,2,3\n", {}, AB, ",", False, id="only a long row"),
+        pytest.param("\n" * 70_000 + "a|b\n", {}, AB, "|", False, id="header far down"),
+    ],
+)
+def test_form(spark, tmp_path, content, options, columns, sep, decimal_comma):
+    table = read(read_csv, spark, tmp_path, content, options)
+    assert (table.columns, table.options["sep"], table.decimal_comma) == (
+        columns,
+        sep,
+        decimal_comma,
+    )
+
+
+FAR = "a,b\n" + "1,secret\n" * 20_000
+CSV_FAULTS = {
+    "bad bytes far down": (FAR.encode() + b"2,\xe9\n", {}, "not UTF-8.*`encoding`"),
+    "UTF-16 without a mark": (FAR.encode("utf-16-le"), {}, "`encoding`"),
+    "unknown encoding": (FAR, {"encoding": "utf-9"}, "`encoding`"),
+    "unclosed quote": (FAR + '2,"x\n3,y\n', {}, "line 20002: a quote.*`multiLine`"),
+    "two unclosed quotes": ('a,b\n1,"secret\n2,"y\n', {}, "line 2: a quote"),
+    "backslashes before quotes": ('a,b\n1,"a \\"secret\\""\n', {}, "line 2.*`escape`"),
+    "repeated names": ("secret,b,SECRET\n", {}, "repeated.*1 and 3.*`column_names`"),
+    "too few names": (FAR, {"column_names": "a"}, "has 2 columns.*names 1"),
+    "a title or a header": ("secret,May\na,b,c\n1,2,3\n", {}, "title.*`skip_rows`"),
+    "a title or one column": ("a\nsecret, x\ny, z\n", {}, "`skip_rows`"),
+    "thousands or decimals": ("a;b\n1,234;secret\n", {}, "`decimal`"),
+    "commas and points": ("a;b\n1,5;2.5\n", {}, "`decimal`"),
+    "other columns": ({"1.csv": "a,b\n", "2.csv": "a,secret\n"}, {}, r"2\.csv.*`mergeSchema`"),
+    "cut-off gzip": ({"1.csv.gz": gzip.compress(FAR.encode())[:-20]}, {}, "cut short"),
+    "other compression": ({"1.csv.zst": b"x"}, {}, "cannot be unpacked"),
+    "dropping lines": (FAR, {"Mode": "dropMalformed"}, "`mode`"),
+    "not a flag": (FAR, {"header": "maybe"}, "`header` must be true or false"),
+    "not a schema": (FAR, {"schema": "a, b"}, "`schema`"),
+}
+JSON_FAULTS = {
+    "bad bytes": (b'{"a":"secret\xe9"}', {}, "`encoding`"),
+    "broken document": ('[\n{"a":"secret"},\n', {}, "line 3.*`multiLine`"),
+    "two documents": ('{\n"a":1\n}\n{\n"a":"secret"\n}', {}, "line 4.*Extra data"),
+    "not objects": ('[{"a":1}, "secret"]', {}, "item 2"),
+    "keys alike": ('{"a":1}\n{"A":"secret"}', {}, "letter case.*`schema`"),
+}
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "options", "message"),
+    [
+        pytest.param(reader, *values, id=f"{reader.__name__}: {name}")
+        for reader, cases in ((read_csv, CSV_FAULTS), (read_json, JSON_FAULTS))
+        for name, values in cases.items()
+    ],
+)
+def test_faults_name_their_cause_and_no_cell(spark, tmp_path, reader, content, options, message):
+    with pytest.raises(RuleError, match=message) as raised:
+        read(reader, spark, tmp_path, content, options)
+    assert "secret" not in str(raised.value).lower()

@@ -3,25 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial
+from itertools import chain
 
 from pyspark.sql import SparkSession
 
-from clouddq_spark.engine.text_files.csv_scan import scan
+from clouddq_spark.engine.text_files.csv_scan import Scan
 from clouddq_spark.engine.text_files.decimals import has_decimal_commas
+from clouddq_spark.engine.text_files.dialect import Record
 from clouddq_spark.engine.text_files.layout import Layout, find_layout
+from clouddq_spark.engine.text_files.loading import partition_columns
 from clouddq_spark.engine.text_files.options import Options
-from clouddq_spark.engine.text_files.survey import spans_lines
+from clouddq_spark.engine.text_files.survey import survey
 from clouddq_spark.engine.text_files.table import (
     TextTable,
     declared_schema,
     empty_table,
-    partition_columns,
     text_table,
 )
-from clouddq_spark.engine.text_files.text_file import TextFile, text_files
+from clouddq_spark.engine.text_files.text_file import TextFile, inspect
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import File, Listed
+
+ENOUGH_RECORDS = 1000
 
 Groups = dict[Layout, list[TextFile]]
 
@@ -31,42 +35,42 @@ def read_csv(
 ) -> TextTable:
     given = Options(options)
     declared = declared_schema(spark, given)
-    groups = _by_layout(text_files(root, files, given.encoding), given, declared.names)
+    groups = _by_layout(root, files, given, declared.names)
     if not groups:
         return empty_table(spark, declared)
     types = {field.name: field.dataType.simpleString() for field in declared}
     columns = {name: types.get(name, "string") for name in _common_names(groups, given)}
-    partitions = partition_columns(root, [f.file for group in groups.values() for f in group])
+    partitions = partition_columns(root, chain.from_iterable(groups.values()))
     frames = [
-        scan(
-            spark,
-            root,
-            group,
-            layout,
-            given,
-            columns=columns,
-            partitions=partitions,
-            multi_line=spans_lines(spark, root, group, layout.dialect, given.flag("multiLine")),
+        Scan(layout, given, survey(spark, root, group, layout.dialect, given)).frame(
+            spark, root, group, columns, partitions
         )
         for layout, group in groups.items()
     ]
-    layout, group = max(groups.items(), key=lambda item: len(item[0].sample))
-    decided = {
-        "sep": layout.dialect.sep,
-        "header": str(given.has_header).lower(),
-        "encoding": layout.encoding,
-    }
-    comma = given.decimal == "," if given.decimal else has_decimal_commas(group[0], layout)
-    frame = reduce(lambda above, below: above.union(below), frames)
-    return text_table(frame, list(columns), partitions, decided, decimal_comma=comma)
+    fullest = max(groups, key=lambda layout: len(layout.sample))
+    sep = fullest.dialect.sep
+    comma = given.decimal == "," or (
+        not given.decimal and has_decimal_commas(groups[fullest][0], fullest.sample, sep)
+    )
+    decided = {"sep": sep, "header": str(given.has_header).lower(), "encoding": fullest.encoding}
+    return text_table(frames, list(columns), partitions, decided, decimal_comma=comma)
 
 
-def _by_layout(files: Sequence[TextFile], options: Options, names: Sequence[str]) -> Groups:
+def _by_layout(
+    root: File, files: Sequence[Listed], options: Options, names: Sequence[str]
+) -> Groups:
+    """Each layout's sample is drawn from as many of its files as it takes."""
     groups: Groups = defaultdict(list)
-    for file in files:
-        if layout := find_layout(file, options):
-            groups[_renamed(file, layout, names, options) if names else layout].append(file)
-    return groups
+    samples: dict[Layout, list[Record]] = defaultdict(list)
+    for file, found in inspect(
+        root, files, options.encoding, partial(find_layout, options=options)
+    ):
+        if found:
+            layout = _renamed(file, found, names, options) if names else found
+            groups[layout].append(file)
+            if len(samples[layout]) < ENOUGH_RECORDS:
+                samples[layout] += layout.sample
+    return {replace(layout, sample=samples[layout]): group for layout, group in groups.items()}
 
 
 def _renamed(file: TextFile, layout: Layout, names: Sequence[str], options: Options) -> Layout:

@@ -4,126 +4,137 @@ from collections.abc import Mapping, Sequence
 
 from pyspark.sql import DataFrame, SparkSession
 
-from clouddq_spark.engine.text_files.encodings import is_wide, recoded, spark_charset
+from clouddq_spark.engine.text_files.dialect import BLANKS
+from clouddq_spark.engine.text_files.encodings import is_wide, recoded, require_known, spark_charset
 from clouddq_spark.engine.text_files.layout import Layout
+from clouddq_spark.engine.text_files.loading import load
 from clouddq_spark.engine.text_files.options import Options
-from clouddq_spark.engine.text_files.table import load, select
+from clouddq_spark.engine.text_files.survey import Findings
+from clouddq_spark.engine.text_files.table import select
 from clouddq_spark.engine.text_files.text_file import TextFile
 from clouddq_spark.runtime.files import File
 from clouddq_spark.sql.quoting import ident, literal
 
 FORMAT_OPTIONS = {"date": "dateformat", "timestamp": "timestampformat"}
+SURPLUS_FIELDS = 1 << 14
+
+RECORDS_ABOVE = """count_if(_has_text) OVER (
+  PARTITION BY _metadata.file_path ORDER BY _metadata.file_block_start, _position
+  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+)"""
 
 
-def scan(
-    spark: SparkSession,
-    root: File,
-    files: Sequence[TextFile],
-    layout: Layout,
-    options: Options,
-    *,
-    columns: Mapping[str, str],
-    partitions: Sequence[str],
-    multi_line: bool,
-) -> DataFrame:
-    """The columns as these types, the partitions, the malformed text and the file's metadata."""
-    # Only the parser of whole files can find the line ends in UTF-16.
-    multi_line = multi_line or is_wide(layout.encoding)
-    fields = [f"_c{index}" for index in range(layout.width)]
-    carried = [ident(name) for name in partitions]
-    reader = spark.read.format("csv").options(**_spark_options(layout, options, multi_line))
-    schema = ", ".join(f"{name} STRING" for name in (*fields, "_record", *carried))
-    paths = [file.file for file in files]
-    records = load(reader.schema(schema), root, paths, partitioned=bool(partitions))
-    records = select(records, *_as_written(fields, layout, multi_line), *carried, "_metadata")
-    records = _data_records(records, fields, layout, options)
+class Scan:
+    """Fields are read as `_c0`, `_c1` and so on, and an ill-fitting record's text as `_record`."""
 
-    texts = {
-        name.lower(): _with_nulls(field, options)
-        for name, field in zip(layout.names, fields, strict=False)
-    }
-    values = []
-    faults = [f"{field} IS NOT NULL" for field in fields[len(layout.names) :]]
-    for name, data_type in columns.items():
-        text = texts.get(name.lower(), "string(NULL)")
-        values.append(_typed(text, data_type, options))
-        if data_type != "string":
-            faults.append(f"{text} IS NOT NULL AND {values[-1]} IS NULL")
-    return select(records, *values, *carried, _malformed(fields, faults, layout), "_metadata")
-
-
-def _spark_options(layout: Layout, options: Options, multi_line: bool) -> dict[str, str]:
-    dialect = layout.dialect
-    return {
-        **{key: value for key, value in options.items() if key not in ("nullvalue", "linesep")},
-        **({"linesep": layout.line_end} if multi_line else {}),
-        "sep": dialect.sep.replace("\\", "\\\\"),
-        "quote": dialect.quote,
-        "escape": dialect.escape,
-        "encoding": spark_charset(layout.encoding),
-        "header": str(layout.starts_at_top and options.has_header).lower(),
-        "multiline": str(multi_line).lower(),
-        "maxcolumns": str(layout.width + 20480),
-        "columnnameofcorruptrecord": "_record",
-        # The parser cannot count fields that it skips.
-        "columnpruning": "false",
-    }
-
-
-def _as_written(fields: Sequence[str], layout: Layout, multi_line: bool) -> list[str]:
-    """The fields and `_record`, less the marks that the parser of whole files leaves on them."""
-    texts = {name: recoded(name, layout.encoding) for name in (*fields, "_record")}
-    if multi_line:
-        first, last = fields[0], fields[-1]
-        if not layout.leading:
-            texts[first] = f"nullif(trim(LEADING '\ufeff' FROM {texts[first]}), '')"
-        # Records are split at LF alone: otherwise a CRLF within quotes would lose its CR.
-        texts[last] = f"nullif(trim(TRAILING '\\r' FROM {texts[last]}), '')"
-        texts["_record"] = f"trim(BOTH '\\r\\n' FROM {texts['_record']})"
-    return [f"{text} AS {name}" for name, text in texts.items()]
-
-
-def _data_records(
-    records: DataFrame, fields: Sequence[str], layout: Layout, options: Options
-) -> DataFrame:
-    """Leave out the empty rows, and what stands above the data."""
-    blanks = f" \t\r\n{layout.dialect.sep}{layout.dialect.quote}"
-    cells = f"concat_ws('', {', '.join(fields)})"
-    has_text = f"trim(BOTH {literal(blanks)} FROM coalesce(_record, {cells})) != ''"
-    if layout.leading and not (layout.starts_at_top and options.has_header):
-        records = select(
-            records, "*", f"{has_text} AS _has_text", "monotonically_increasing_id() AS _position"
+    def __init__(self, layout: Layout, options: Options, findings: Findings) -> None:
+        self.layout, self.options = layout, options
+        self.fields = [f"_c{index}" for index in range(layout.width)]
+        # In a file of one column, `""` is how writers tell an empty cell from a blank line.
+        self.keep_empty_rows = options.flag("keep_empty_rows") or layout.width == 1
+        self.spark_skips_header = layout.starts_at_top and options.has_header
+        # The parser of single lines cannot find the line ends in UTF-16, and drops lines of tabs.
+        self.whole_files = (
+            findings.quoted_line_breaks
+            or is_wide(layout.encoding)
+            or (self.keep_empty_rows and layout.width > 1 and layout.dialect.sep.isspace())
         )
-        above = """count_if(_has_text) OVER (
-            PARTITION BY _metadata.file_path ORDER BY _metadata.file_block_start, _position
-            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _above"""
-        records = records.selectExpr("*", above).where(f"_above >= {layout.leading}")
-    if options.flag("keep_empty_rows") or len(fields) == 1:
-        kept = f"_record IS NULL OR {has_text}"
-    else:
-        # The first test settles nearly every record.
-        kept = f"trim(BOTH {literal(blanks)} FROM {fields[0]}) != '' OR {has_text}"
-    return records.where(kept)
+        self.has_empty_rows = findings.empty_rows or self.whole_files
+
+    def frame(
+        self,
+        spark: SparkSession,
+        root: File,
+        files: Sequence[TextFile],
+        columns: Mapping[str, str],
+        partitions: Sequence[str],
+    ) -> DataFrame:
+        """The columns as these types, then the partitions and the malformed text."""
+        require_known(spark, self.layout.encoding)
+        reader = spark.read.format("csv").options(**self._spark_options())
+        carried = [ident(name) for name in partitions]
+        records = load(reader, root, files, [*self.fields, "_record"], partitions)
+        if self.whole_files and self.layout.width == 1:
+            records = records.where(r"_c0 IS DISTINCT FROM '\r'")
+        if self.whole_files or recoded("", self.layout.encoding):
+            records = select(records, *self._as_written(), *carried)
+        values, faults = self._values(columns)
+        return select(self._data_only(records), *values, *carried, self._malformed(faults))
+
+    def _spark_options(self) -> dict[str, str]:
+        dialect = self.layout.dialect
+        return {
+            **{key: value for key, value in self.options.items() if key != "nullvalue"},
+            **({"linesep": self.layout.line_end} if self.whole_files else {}),
+            "sep": dialect.sep.replace("\\", "\\\\"),
+            "quote": dialect.quote,
+            "escape": dialect.escape,
+            "encoding": spark_charset(self.layout.encoding),
+            "header": str(self.spark_skips_header).lower(),
+            "multiline": str(self.whole_files).lower(),
+            "maxcolumns": self.options.get("maxcolumns", str(self.layout.width + SURPLUS_FIELDS)),
+            "columnnameofcorruptrecord": "_record",
+            # The parser cannot count the fields that it skips.
+            "columnpruning": "false",
+        }
+
+    def _as_written(self) -> list[str]:
+        """The fields and `_record`, less the marks that Spark's decoding and parsing leave."""
+        texts = {name: recoded(name, self.layout.encoding) for name in (*self.fields, "_record")}
+        if self.whole_files:
+            first, last = self.fields[0], self.fields[-1]
+            if not self.layout.leading:
+                texts[first] = f"nullif(trim(LEADING '\ufeff' FROM {texts[first]}), '')"
+            # Records are split at LF alone: otherwise a CRLF within quotes would lose its CR.
+            texts[last] = rf"nullif(trim(TRAILING '\r' FROM {texts[last]}), '')"
+            texts["_record"] = rf"trim(BOTH '\r\n' FROM {texts['_record']})"
+        return [f"{text} AS {name}" for name, text in texts.items()]
+
+    def _data_only(self, records: DataFrame) -> DataFrame:
+        """Leave out what stands above the data, and the empty rows."""
+        marks = BLANKS + self.layout.dialect.sep + self.layout.dialect.quote
+        cells = _has_text(f"concat_ws('', {', '.join(self.fields)})")
+        # The first field settles nearly every record.
+        good_has_text = f"{_has_text('_c0')} OR {cells}"
+        if self.layout.leading and not self.spark_skips_header:
+            has_text = f"coalesce({_has_text('_record', marks)}, {good_has_text}) AS _has_text"
+            records = select(records, "*", has_text, "monotonically_increasing_id() AS _position")
+            records = select(records, "*", f"{RECORDS_ABOVE} AS _above")
+            records = records.where(f"_above >= {self.layout.leading}")
+        if not self.has_empty_rows:
+            return records
+        good_is_kept = "TRUE" if self.keep_empty_rows else good_has_text
+        return records.where(f"coalesce({_has_text('_record', marks)}, {good_is_kept})")
+
+    def _values(self, columns: Mapping[str, str]) -> tuple[list[str], list[str]]:
+        """Each column's value, and the conditions under which a split record is still malformed."""
+        null = self.options.get("nullvalue")
+        texts = {
+            name.lower(): f"nullif({field}, {literal(null)})" if null else field
+            for name, field in zip(self.layout.names, self.fields, strict=False)
+        }
+        values = []
+        faults = [_has_text(field) for field in self.fields[len(self.layout.names) :]]
+        for name, data_type in columns.items():
+            text = value = texts.get(name.lower(), "string(NULL)")
+            if data_type != "string":
+                if pattern := self.options.get(FORMAT_OPTIONS.get(data_type, "")):
+                    value = f"try_to_timestamp({text}, {literal(pattern)})"
+                value = f"try_cast({value} AS {data_type})"
+                faults.append(f"{text} IS NOT NULL AND {value} IS NULL")
+            values.append(value)
+        return values, faults
+
+    def _malformed(self, faults: Sequence[str]) -> str:
+        """Spark keeps the text of a record that it cannot split. Any other is joined again."""
+        if not faults:
+            # Always `_record`, but Spark refuses a query that reads nothing else.
+            return "coalesce(_record, nullif(_c0, _c0))"
+        cells = ", ".join(f"coalesce({field}, '')" for field in self.fields)
+        joined = f"concat_ws({literal(self.layout.dialect.sep)}, {cells})"
+        faulty = f"array_contains(array({', '.join(faults)}), TRUE)"
+        return f"coalesce(_record, if({faulty}, {joined}, NULL))"
 
 
-def _with_nulls(field: str, options: Options) -> str:
-    return f"nullif({field}, {literal(options['nullvalue'])})" if "nullvalue" in options else field
-
-
-def _typed(text: str, data_type: str, options: Options) -> str:
-    if data_type == "string":
-        return text
-    if pattern := options.get(FORMAT_OPTIONS.get(data_type, "")):
-        text = f"try_to_timestamp({text}, {literal(pattern)})"
-    return f"try_cast({text} AS {data_type})"
-
-
-def _malformed(fields: Sequence[str], faults: Sequence[str], layout: Layout) -> str:
-    """Spark keeps the text of a record that it cannot split. Any other is put together again."""
-    if not faults:
-        return "_record"
-    cells = ", ".join(f"coalesce({field}, '')" for field in fields)
-    rebuilt = f"concat_ws({literal(layout.dialect.sep)}, {cells})"
-    return (
-        f"coalesce(_record, if(array_contains(array({', '.join(faults)}), true), {rebuilt}, NULL))"
-    )
+def _has_text(sql: str, blanks: str = BLANKS) -> str:
+    return f"trim(BOTH {literal(blanks)} FROM {sql}) != ''"

@@ -1,9 +1,10 @@
 """Whether a CSV file writes one and a half as 1,5."""
 
 import re
+from collections.abc import Sequence
 from itertools import zip_longest
 
-from clouddq_spark.engine.text_files.layout import Layout
+from clouddq_spark.engine.text_files.dialect import Record
 from clouddq_spark.engine.text_files.text_file import TextFile
 from clouddq_spark.errors import RuleError
 
@@ -14,12 +15,11 @@ EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 
-def has_decimal_commas(file: TextFile, layout: Layout) -> bool:
+def has_decimal_commas(file: TextFile, sample: Sequence[Record], sep: str) -> bool:
     """True if the first lines leave no doubt. If they leave some, the user must say."""
-    sep = layout.dialect.sep
     commas: list[str] = []
     points: list[str] = []
-    for column in zip_longest(*layout.sample, fillvalue=""):
+    for column in zip_longest(*sample, fillvalue=""):
         cells = [cell.strip() for cell in column if cell.strip()]
         numbers = list(filter(NUMBER.fullmatch, cells))
         if 2 * len(numbers) >= len(cells):

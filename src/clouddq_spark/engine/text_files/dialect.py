@@ -5,16 +5,30 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from clouddq_spark.engine.text_files.options import Options
+from clouddq_spark.errors import RuleError
 
 SEPARATORS = ",;\t|"
+BLANKS = " \t\ufeff\r\n"
 SAMPLE_RECORDS = 200
+LONGEST_FIELD = 2**31 - 1
 # The csv module takes a separator of one character, so a longer one is swapped for this.
 STAND_IN = "\x1f"
 
 Record = list[str]
+
+
+@dataclass(frozen=True)
+class LinePatterns:
+    ends_open: re.Pattern[str]
+    """A whole line that ends inside quotes."""
+    carries_on: re.Pattern[str]
+    """A line that starts inside quotes, and either stays there or closes them at a field's end."""
+    backslashed: re.Pattern[str]
+    """A line with a quoted field that only makes sense if a backslash protects a quote."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +43,10 @@ class Dialect:
     def records(self, lines: Iterable[str], most: int | None = None) -> list[Record]:
         """The records that hold anything."""
         sep = self.sep if len(self.sep) == 1 else STAND_IN
+        csv.field_size_limit(LONGEST_FIELD)
+        kept = (line for line in lines if not self.is_comment(line))
         reader = csv.reader(
-            (
-                line.replace(self.sep, sep).replace("\0", " ")[: csv.field_size_limit() // 2]
-                for line in lines
-                if not self.is_comment(line)
-            ),
+            (line.replace(self.sep, sep).replace("\0", "?") for line in kept),
             delimiter=sep,
             quotechar=self.quote or None,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
@@ -46,11 +58,27 @@ class Dialect:
     def is_comment(self, line: str) -> bool:
         return bool(self.comment) and line.startswith(self.comment)
 
+    @cached_property
+    def patterns(self) -> LinePatterns:
+        sep, quote = re.escape(self.sep), re.escape(self.quote)
+        escape = re.escape(self.escape or self.quote)
+        escaped = quote * 2 if escape == quote else f"{escape}."
+        inside = f"[^{quote}{escape}]*(?:{escaped}[^{quote}{escape}]*)*"
+        opening = f" *{quote}" if self.padded else quote
+        field = f"(?:{opening}{inside}{quote}(?!{quote})|(?!{opening}))(?:(?!{sep}).)*"
+        into_quotes = f"(?:{field}{sep})*{opening}{inside}"
+        field_end = rf"\s*(?:{sep}|\Z)"
+        return LinePatterns(
+            ends_open=re.compile(into_quotes, re.DOTALL),
+            carries_on=re.compile(rf"{inside}(?:\Z|{quote}{field_end})", re.DOTALL),
+            backslashed=re.compile(rf"{into_quotes}(?<=\\){quote}(?!{quote}|{field_end})"),
+        )
+
 
 def filled(record: Record) -> int:
     """The number of fields, less the blank ones at the end."""
     width = len(record)
-    while width and not record[width - 1].strip():
+    while width and not record[width - 1].strip(BLANKS):
         width -= 1
     return width
 
@@ -69,6 +97,8 @@ def find_dialect(lines: Sequence[str], options: Options, sep: str | None) -> Dia
         options.character("comment", ""),
         bool(options.flag("ignoreLeadingWhiteSpace")),
     )
+    if dialect.quote and dialect.quote in dialect.sep:
+        raise RuleError("Options `sep` and `quote` must differ.")
     return dialect if sep else replace(dialect, sep=_likeliest_separator(lines, dialect))
 
 

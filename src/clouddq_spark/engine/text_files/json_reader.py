@@ -4,23 +4,29 @@ import json
 from collections.abc import Mapping, Sequence
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
-from clouddq_spark.engine.text_files.encodings import decoded, is_wide, spark_charset, true_text
+from clouddq_spark.engine.text_files.dialect import BLANKS
+from clouddq_spark.engine.text_files.encodings import (
+    decoded,
+    is_wide,
+    require_known,
+    spark_charset,
+    true_text,
+)
+from clouddq_spark.engine.text_files.loading import load, partition_columns
 from clouddq_spark.engine.text_files.options import Options
 from clouddq_spark.engine.text_files.survey import check_encoding
 from clouddq_spark.engine.text_files.table import (
     TextTable,
     declared_schema,
     empty_table,
-    load,
-    partition_columns,
     select,
     text_table,
 )
-from clouddq_spark.engine.text_files.text_file import TextFile, lines_of, text_files
+from clouddq_spark.engine.text_files.text_file import TextFile, inspect
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import File, Listed
 from clouddq_spark.sql.quoting import ident
@@ -33,35 +39,38 @@ def read_json(
 ) -> TextTable:
     given = Options(options)
     declared = declared_schema(spark, given)
-    texts = [file for file in text_files(root, files, given.encoding) if file.head().strip()]
-    if not texts:
+    looked = inspect(root, files, given.encoding, _is_document)
+    documents = {file: found for file, found in looked if found is not None}
+    if not documents:
         return empty_table(spark, declared)
-    whole = given.flag("multiLine")
-    if whole is None:
-        whole = any(_is_document(file.head()) for file in texts)
+    texts, whole = list(documents), given.flag("multiLine")
+    whole = any(documents.values()) if whole is None else whole
     _check(spark, root, texts, given, whole=whole)
     parsing = {key: value for key, value in given.items() if key not in ("encoding", "multiline")}
     parsing["columnnameofcorruptrecord"] = CORRUPT
     schema = declared or _inferred(spark, root, texts, parsing, whole=whole)
-    partitions = partition_columns(root, [file.file for file in texts])
+    partitions = partition_columns(root, texts)
     records = _records(spark, root, texts, partitions, parsing, whole=whole)
+    frame = _parsed(records, schema, parsing, types_bind=bool(declared))
     decided = {"multiLine": str(whole).lower(), "encoding": texts[0].encoding}
-    return text_table(_parsed(records, schema, parsing), schema.names, partitions, decided)
+    return text_table([frame], schema.names, partitions, decided)
 
 
-def _is_document(head: str) -> bool:
-    """An array, or an object over several lines of which none is a record by itself."""
-    lines = [line for line in lines_of(head) if line.strip()]
-    if head.lstrip().startswith("["):
-        return True
-    opens_object = lines[0].lstrip().startswith("{") and not lines[0].rstrip().endswith("}")
-    records = (line.startswith("{") and line.rstrip().endswith("}") for line in lines)
-    return opens_object and len(lines) > 1 and not any(records)
+def _is_document(file: TextFile) -> bool | None:
+    """An array, or an object over several lines of which none is a record. None if empty."""
+    lines = [line.rstrip() for line in file.head(2) if line.strip()]
+    if not lines:
+        return None
+    first = lines[0].lstrip()
+    opens_object = first.startswith("{") and not first.endswith("}") and len(lines) > 1
+    records = (line.startswith("{") and line.endswith("}") for line in lines)
+    return first.startswith("[") or (opens_object and not any(records))
 
 
 def _check(
     spark: SparkSession, root: File, files: Sequence[TextFile], options: Options, *, whole: bool
 ) -> None:
+    require_known(spark, files[0].encoding)
     for file in files:
         if file.encoding != files[0].encoding or (is_wide(file.encoding) and not whole):
             raise RuleError(f"{file} has the encoding {file.encoding.upper()}. Save it as UTF-8.")
@@ -76,8 +85,8 @@ def _check(
 def _check_document(file: TextFile) -> None:
     """Spark would read up to the first value's end, and ignore the rest."""
     try:
-        # The hooks keep nothing, as only the syntax matters.
-        json.loads("".join(file.blocks()), object_pairs_hook=len, parse_int=len)
+        # Only the syntax matters, so each object shrinks to an empty tuple.
+        value = json.loads("".join(file.blocks()), object_pairs_hook=lambda _: (), parse_int=str)
     except json.JSONDecodeError as error:
         raise RuleError(
             f"{file}, line {error.lineno}, column {error.colno}: not one valid JSON document "
@@ -85,6 +94,9 @@ def _check_document(file: TextFile) -> None:
         ) from None
     except RecursionError:
         raise RuleError(f"{file} is nested too deeply.") from None
+    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+        if item not in ((), None):
+            raise RuleError(f"{file}: item {number} is not a JSON object, so it makes no row.")
 
 
 def _inferred(
@@ -102,7 +114,7 @@ def _inferred(
     if encoding != "utf-8" and not is_wide(encoding):
         reader = reader.option("encoding", spark_charset(encoding)).option("lineSep", "\n")
     try:
-        schema = load(reader, root, [file.file for file in files]).schema
+        schema = load(reader, root, files).schema
     except AnalysisException as error:
         if "COLUMN_ALREADY_EXISTS" not in str(error):
             raise
@@ -124,37 +136,38 @@ def _records(
     *,
     whole: bool,
 ) -> DataFrame:
-    """Each record's text as `_text`, then the partitions and the file's metadata."""
+    """Each record's text as `_text`, then the partitions."""
+    reader = spark.read.format("text").option("wholetext", whole)
+    frame = load(reader, root, files, ["_text"], partitions)
     carried = [ident(name) for name in partitions]
-    reader = spark.read.format("text").options(**parsing).option("wholetext", whole)
-    reader = reader.schema(", ".join(f"{name} STRING" for name in ("_text", *carried)))
-    frame = load(reader, root, [file.file for file in files], partitioned=bool(partitions))
-    text = F.expr(decoded("_text", files[0].encoding))
-    if whole:
-        text = F.btrim(text, F.lit("\ufeff \t\r\n"))
-        array = F.when(text.startswith("["), text).otherwise(
-            F.concat(F.lit("["), text, F.lit("\n]"))
-        )
-        elements = F.coalesce(F.from_json(array, "array<string>", dict(parsing)), F.array(text))
-        frame = frame.select(F.explode(elements).alias("_text"), *carried, "_metadata")
-        return frame.fillna("null", ["_text"])
-    frame = frame.select(text.alias("_text"), *carried, "_metadata")
-    return frame.where(r"trim(BOTH ' \t\r' FROM _text) != ''")
+    frame = select(frame, f"{decoded('_text', files[0].encoding)} AS _text", *carried)
+    text = F.btrim("_text", F.lit(BLANKS))
+    if not whole:
+        return frame.where(text != "")
+    array = F.when(text.startswith("["), text).otherwise(_in_array(text))
+    items = F.coalesce(F.from_json(array, "array<string>", dict(parsing)), F.array(text))
+    return frame.select(F.explode(items).alias("_text"), *carried).fillna("null", ["_text"])
 
 
-def _parsed(records: DataFrame, schema: StructType, parsing: Mapping[str, str]) -> DataFrame:
+def _parsed(
+    records: DataFrame, schema: StructType, parsing: Mapping[str, str], *, types_bind: bool
+) -> DataFrame:
+    """The fields, the partitions and the malformed text."""
     text, options = F.col("_text"), dict(parsing)
     record = F.from_json(text, StructType(schema.fields[:]).add(CORRUPT, "string"), options)
-    # The parser stops at the end of the first value. In an array, it has to read on.
-    values = F.from_json(F.concat(F.lit("["), text, F.lit("\n]")), "array<struct<>>", options)
-    alone = (F.instr(text, "}") == F.length(text)) | (F.size(values) == 1)
-    _, *carried, _ = map(ident, records.columns)
     # Unlike a projection, a generator is not copied into each filter that uses its result.
-    parsed = records.select(F.explode(F.array(record)).alias("_record"), alone.alias("_alone"), "*")
-    return select(
-        parsed,
-        *(ident("_record", name) for name in schema.names),
-        *carried,
-        f"if(_record.{CORRUPT} IS NULL AND _alone, NULL, _text)",
-        "_metadata",
-    )
+    parsed = records.select(F.explode(F.array(record)).alias("_record"), "*")
+    fits = F.col(f"_record.{CORRUPT}").isNull()
+    # The parser stops at the end of the first value. In an array, it has to read on.
+    values = F.size(F.from_json(_in_array(text), "array<struct<>>", options))
+    one_object = text.rlike(r"^\s*\{") & (values == 1)
+    plainly_good = fits & (F.instr(text, "}") == F.length(text))
+    # What does not fit an inferred type is only ever "", which stands for no value.
+    good = plainly_good | (fits & one_object if types_bind else one_object)
+    parsed = parsed.withColumn("_text", F.when(good, None).otherwise(text))
+    fields = (f"_record.{ident(name)} AS _c{index}" for index, name in enumerate(schema.names))
+    return select(parsed, *fields, *map(ident, records.columns[1:]), "_text")
+
+
+def _in_array(text: Column) -> Column:
+    return F.concat(F.lit("["), text, F.lit("\n]"))

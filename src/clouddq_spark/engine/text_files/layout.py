@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from clouddq_spark.engine.text_files.decimals import WITH_COMMA
 from clouddq_spark.engine.text_files.dialect import (
+    SEPARATORS,
     Dialect,
     Record,
     commonest,
@@ -13,9 +15,10 @@ from clouddq_spark.engine.text_files.dialect import (
     find_dialect,
 )
 from clouddq_spark.engine.text_files.options import Options
-from clouddq_spark.engine.text_files.text_file import TextFile, lines_of
+from clouddq_spark.engine.text_files.text_file import TextFile
 from clouddq_spark.errors import RuleError
 
+LEAST_LINES = 50
 MOST_TITLE_RECORDS = 20
 NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ -]*")
 
@@ -40,46 +43,66 @@ class Layout:
 
 def find_layout(file: TextFile, options: Options) -> Layout | None:
     """Nothing for a file without a single record."""
-    lines = lines_of(file.head())
+    lines = file.head((options.skip_rows or 0) + LEAST_LINES, options.character("comment", ""))
     declared = declared_separator(lines[0]) if lines else None
     skipped = max(options.skip_rows or 0, 1 if declared else 0)
-    sep = options.sep or declared
-    dialect = find_dialect(lines[skipped:], options, sep)
-    records = dialect.records(lines[skipped:])
+    rest, sep = lines[skipped:], options.sep or declared
+    if not sep and _is_column_of_comma_numbers(rest, options):
+        sep = ";"
+    dialect = find_dialect(rest, options, sep)
+    records = dialect.records(rest)
     if not records:
         return None
-    has_header = options.has_header
-    titles = _titles(file, records) if has_header and options.skip_rows is None else 0
-    if not sep and has_header and len(records[titles]) == 1:
-        dialect = replace(dialect, sep=_one_column_separator(file, lines[skipped:], options))
-        records = dialect.records(lines[skipped:])
-    sample = records[titles + has_header :]
-    header = records[titles] if has_header else [""] * commonest(map(len, sample))
-    names, width = _columns(header, sample) if has_header else (header, len(header))
+    may_have_title = options.has_header and options.skip_rows is None
+    titles = _titles(file, records, dialect, rest) if may_have_title else 0
+    if not sep and len(records[titles]) == 1:
+        # The header has no separator, so any in the cells is text, unless the format claims it.
+        dialect = replace(dialect, sep="\t" if ".tsv" in file.file.name.lower() else ",")
+        records = dialect.records(rest)
+    sample = records[titles + options.has_header :]
+    if options.has_header:
+        names, width = _columns(records[titles], sample)
+    else:
+        width = commonest(map(len, sample))
+        names = [""] * width
     above = len(dialect.records(lines[:skipped])) + titles
     return Layout(
         file.encoding,
         dialect,
         names=tuple(name.strip() or f"_c{index}" for index, name in enumerate(names)),
         width=width,
-        leading=above + has_header,
+        leading=above + options.has_header,
         starts_at_top=not above and bool(dialect.records(lines[:1])),
         line_end="\r" if lines[0].endswith("\r") else "\n",
         sample=sample,
     )
 
 
-def _titles(file: TextFile, records: Sequence[Record]) -> int:
+def _is_column_of_comma_numbers(lines: Sequence[str], options: Options) -> bool:
+    """One name above cells such as 1,5, which are not two fields."""
+    if options.decimal == "." or not (options.has_header or options.decimal):
+        return False
+    split = [line.strip() for line in lines if not set(SEPARATORS).isdisjoint(line.strip())]
+    return bool(split) and all(map(WITH_COMMA.fullmatch, split))
+
+
+def _titles(
+    file: TextFile, records: Sequence[Record], dialect: Dialect, lines: Sequence[str]
+) -> int:
     """How many records stand above the header. They are narrower than the table."""
     usual = commonest(filled(record) for record in reversed(records))
     top = records[:MOST_TITLE_RECORDS]
     count = next((index for index, record in enumerate(top) if filled(record) >= usual), 0)
-    titles, header, rows = records[:count], records[count], records[count + 1 :]
-    if not titles or not rows or not _could_be_names(header):
+    first, header, rows = records[0], records[count], records[count + 1 :]
+    if not count or not rows:
         return 0
-    if filled(titles[0]) == 1 and all(filled(title) < filled(header) for title in titles):
+    one_cell = filled(first) == 1
+    names = not any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in header)
+    # Without one of these signs, it could as well be one column with a comma in its cells.
+    set_apart = len(dialect.records(lines[: count + 1])) <= count
+    if one_cell and names and (set_apart or len(first) > 1 or len(header) > 2):
         return count
-    if any(len(row) == len(titles[0]) != len(header) for row in records[1:]):
+    if not (one_cell or names) or any(len(row) == len(first) != len(header) for row in records[1:]):
         return 0
     raise RuleError(
         f"{file} starts with a line that has fewer fields than the rest, so it may be a title. "
@@ -87,27 +110,10 @@ def _titles(file: TextFile, records: Sequence[Record]) -> int:
     )
 
 
-def _could_be_names(record: Record) -> bool:
-    names = [cell.strip() for cell in record if cell.strip()]
-    return not any(NUMBER_OR_DATE.fullmatch(name) for name in names)
-
-
-def _one_column_separator(file: TextFile, lines: Sequence[str], options: Options) -> str:
-    """No separator is in the header, so any in the cells is text unless the format claims it."""
-    if ".tsv" in file.file.name.lower():
-        return "\t"
-    split = [line.strip() for line in lines if "," in line]
-    numbers = bool(split) and all(re.fullmatch(r"[-+]?[\d.]+,\d+", line) for line in split)
-    return ";" if options.decimal == "," or (numbers and not options.decimal) else ","
-
-
 def _columns(header: Record, sample: Sequence[Record]) -> tuple[Record, int]:
-    """The names and the fields per record. Separators that merely end the lines name nothing."""
-    widths = {len(record) for record in sample}
+    """The names, and the fields in a record. Separators that merely end the lines name nothing."""
     usual = commonest(map(len, sample)) if sample else len(header)
     used = max((filled(record) for record in sample if len(record) == usual), default=0)
     names = header[: max(filled(header), used)]
-    all_trail = len(widths) == 1 and used <= len(header)
-    return names, usual if usual == len(names) or (all_trail and usual > len(names)) else len(
-        header
-    )
+    only_rows_trail = used <= len(header) < usual and len(header) not in map(len, sample)
+    return names, usual if only_rows_trail or len(names) <= usual <= len(header) else len(header)

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Mapping
 
 from clouddq_spark.errors import RuleError
@@ -12,6 +13,7 @@ OVERRULED = {
     "basepath",
     "columnnameofcorruptrecord",
     "columnpruning",
+    "dropfieldifallnull",
     "enforceschema",
     "inferschema",
     "recursivefilelookup",
@@ -37,6 +39,9 @@ class Options(dict[str, str]):
             raise RuleError(PERMISSIVE_ONLY.format("`mode`"))
         if self.get("unescapedquotehandling", "").upper() in ("SKIP_VALUE", "RAISE_ERROR"):
             raise RuleError(PERMISSIVE_ONLY.format("`unescapedQuoteHandling`"))
+        if self.get("linesep", "\n") not in ("\n", "\r", "\r\n"):
+            raise RuleError("Option `lineSep`: records must end in LF, CRLF or CR.")
+        self.pop("linesep", None)
         if self.flag("ignoreCorruptFiles") or self.flag("ignoreMissingFiles"):
             raise RuleError(
                 "Options `ignoreCorruptFiles` and `ignoreMissingFiles` would leave rows "
@@ -67,9 +72,12 @@ class Options(dict[str, str]):
 
     @property
     def sep(self) -> str | None:
-        if self.get("sep") == "":
-            raise RuleError("Option `sep` cannot be empty.")
-        return self["sep"].replace("\\t", "\t") if "sep" in self else None
+        if "sep" not in self:
+            return None
+        sep = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), self["sep"])
+        if not sep or "\n" in sep or "\r" in sep:
+            raise RuleError("Option `sep` cannot be empty or hold a line break.")
+        return sep.replace("\\t", "\t")
 
     @property
     def skip_rows(self) -> int | None:

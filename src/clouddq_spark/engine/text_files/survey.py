@@ -6,18 +6,28 @@ hold a line break. Told so, they let an unclosed quote swallow the rows after it
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
+from dataclasses import dataclass
+from itertools import islice
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from clouddq_spark.engine.text_files.dialect import Dialect
-from clouddq_spark.engine.text_files.table import load, uri_path
+from clouddq_spark.engine.text_files.dialect import BLANKS, Dialect
+from clouddq_spark.engine.text_files.loading import among, load
+from clouddq_spark.engine.text_files.options import Options
 from clouddq_spark.engine.text_files.text_file import TextFile, lines_of
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import File, is_remote
 
 MOST_REMOTE_BYTES_ON_DRIVER = 16 << 20
+MOST_REMOTE_FILES_ON_DRIVER = 32
+
+
+@dataclass
+class Findings:
+    quoted_line_breaks: bool = False
+    empty_rows: bool = False
+    """Whether there may be any. Looking for them makes Spark convert every column."""
 
 
 def check_encoding(spark: SparkSession, root: File, files: Sequence[TextFile]) -> None:
@@ -26,90 +36,98 @@ def check_encoding(spark: SparkSession, root: File, files: Sequence[TextFile]) -
             pass
 
 
-def spans_lines(
-    spark: SparkSession,
-    root: File,
-    files: Sequence[TextFile],
-    dialect: Dialect,
-    allowed: bool | None,
-) -> bool:
-    """Whether a quoted field holds a line break. Refuses bad bytes and unclosed quotes."""
-    if allowed is False or not dialect.quote:
-        check_encoding(spark, root, files)
-        return False
+def survey(
+    spark: SparkSession, root: File, files: Sequence[TextFile], dialect: Dialect, options: Options
+) -> Findings:
+    """Refuses bytes that do not decode, and quotes that would be misread."""
     suspects = _worth_reading(spark, root, files, dialect.quote)
-    return sum(_has_quoted_line_breaks(file, dialect) for file in suspects) > 0
+    findings = Findings(empty_rows=len(suspects) < len(files))
+    for file in suspects:
+        quotes = _Quotes(file, dialect, options)
+        for index, block in enumerate(file.blocks()):
+            findings.empty_rows = findings.empty_rows or _has_empty_row(block, dialect)
+            if dialect.quote and dialect.quote in block:
+                quotes.follow(block, index)
+        quotes.require_closed()
+        findings.quoted_line_breaks |= quotes.span_lines
+    return findings
 
 
 def _worth_reading(
     spark: SparkSession, root: File, files: Sequence[TextFile], quote: str = ""
 ) -> Sequence[TextFile]:
     """The files that the driver must read through. Executors clear large remote ones."""
-    small = sum(file.size for file in files) <= MOST_REMOTE_BYTES_ON_DRIVER
-    if small or not is_remote(root.location) or any(file.encoding != "utf-8" for file in files):
+    few = len(files) <= MOST_REMOTE_FILES_ON_DRIVER
+    small = few and sum(file.size for file in files) <= MOST_REMOTE_BYTES_ON_DRIVER
+    if small or not is_remote(root.location) or files[0].encoding != "utf-8":
         return files
     line = F.col("value")
     # A trip through Java's strings changes exactly the bytes that are not UTF-8.
-    suspect = F.concat_ws("\n", F.split(line, "\n")).cast("binary") != line.cast("binary")
+    suspect = F.split(line, "\n")[0] != line
     if quote:
-        suspect |= (F.octet_length(line) - F.octet_length(F.replace(line, F.lit(quote)))) % 2 == 1
-    lines = load(spark.read.format("text"), root, [file.file for file in files])
+        quotes = F.octet_length(line) - F.octet_length(F.replace(line, F.lit(quote)))
+        suspect |= (quotes % 2 == 1) | line.contains(f"\\{quote}")
+    lines = load(spark.read.format("text"), root, files)
     found = lines.where(suspect).select("_metadata.file_path").distinct().collect()
-    paths = {uri_path(unquote(row.file_path)) for row in found}
-    return [file for file in files if uri_path(file.file.uri) in paths]
+    return among(files, (row.file_path for row in found))
 
 
-def _has_quoted_line_breaks(file: TextFile, dialect: Dialect) -> bool:
-    leaves_open, continues = _line_patterns(dialect)
-    found, opened_in = False, None
-    for index, block in enumerate(file.blocks()):
-        if opened_in is None and _quotes_pair_up(block, dialect):
-            continue
+def _has_empty_row(block: str, dialect: Dialect) -> bool:
+    marks = re.escape(BLANKS.strip("\r\n") + dialect.sep + dialect.quote)
+    # A search is several times faster when its pattern starts with one fixed character.
+    lines = f"\n{block}\n".replace("\r", "\n")
+    return re.search(f"\n[{marks}]+\n", lines) is not None
+
+
+class _Quotes:
+    """Follows the quoting through the blocks of one file."""
+
+    def __init__(self, file: TextFile, dialect: Dialect, options: Options) -> None:
+        self.file, self.dialect = file, dialect
+        self.may_span_lines = options.flag("multiLine") is not False
+        self.escape_is_assumed = "escape" not in options
+        self.span_lines = False
+        self.opened_at: tuple[int, int] | None = None
+
+    def follow(self, block: str, index: int) -> None:
+        escaped = ("\\" if self.escape_is_assumed else self.dialect.escape) + self.dialect.quote
+        plain = escaped == self.dialect.quote * 2 or escaped not in block
+        if plain and not self.opened_at and _quotes_pair_up(block, self.dialect.quote):
+            return
         for number, line in enumerate(lines_of(block), 1):
-            if dialect.quote not in line:
-                continue
-            if opened_in is None:
-                if leaves_open.fullmatch(line) and not dialect.is_comment(line):
-                    found, opened_in = True, (index, number)
-            elif not continues.match(line):
-                raise _unclosed(file, *opened_in)
-            elif not leaves_open.fullmatch(dialect.quote + line):
-                opened_in = None
-    if opened_in:
-        raise _unclosed(file, *opened_in)
-    return found
+            if self.dialect.quote in line and (self.opened_at or not self.dialect.is_comment(line)):
+                self._follow_line(line, (index, number))
+
+    def _follow_line(self, line: str, place: tuple[int, int]) -> None:
+        patterns = self.dialect.patterns
+        if self.opened_at:
+            if not patterns.carries_on.match(line):
+                self.require_closed()
+            if not patterns.ends_open.fullmatch(self.dialect.quote + line):
+                self.opened_at = None
+        elif self.escape_is_assumed and "\\" in line and patterns.backslashed.match(line):
+            raise RuleError(
+                f"{self._where(*place)}: a backslash seems to protect a quote. Set the option "
+                "`escape` to a backslash, or to the quote if backslashes are plain text."
+            )
+        elif self.may_span_lines and patterns.ends_open.fullmatch(line):
+            self.span_lines, self.opened_at = True, place
+
+    def require_closed(self) -> None:
+        if self.opened_at:
+            raise RuleError(
+                f"{self._where(*self.opened_at)}: a quote is opened and never properly closed, so "
+                "it would swallow the rows after it. Mend the file, or set the option `multiLine` "
+                'to false, `quote` to "" or `escape` to the character that protects quotes.'
+            )
+
+    def _where(self, block: int, line: int) -> str:
+        before = sum(len(lines_of(text)) for text in islice(self.file.blocks(), block))
+        return f"{self.file}, line {before + line}"
 
 
-def _quotes_pair_up(block: str, dialect: Dialect) -> bool:
+def _quotes_pair_up(block: str, quote: str) -> bool:
     """Whether every line has an even number of quotes, at the speed of a copy."""
-    if dialect.quote not in block:
-        return True
-    if dialect.escape != dialect.quote and dialect.escape + dialect.quote in block:
-        return False
-    quote = dialect.quote.encode()
-    others = bytes(range(256)).translate(None, quote + b"\r\n")
-    marks = block.encode().translate(None, others)
-    return marks.count(quote) == 2 * marks.count(quote * 2)
-
-
-def _line_patterns(dialect: Dialect) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A line that ends inside quotes, and one that properly carries on from inside them."""
-    sep, quote = re.escape(dialect.sep), re.escape(dialect.quote)
-    escape = re.escape(dialect.escape or dialect.quote)
-    escaped = quote * 2 if escape == quote else f"{escape}."
-    inside = f"[^{quote}{escape}]*(?:{escaped}[^{quote}{escape}]*)*"
-    opening = f" *{quote}" if dialect.padded else quote
-    plain = f"(?:(?!{sep}).)*"
-    field = f"(?:{opening}{inside}{quote}(?!{quote})|(?!{opening})){plain}"
-    return (
-        re.compile(f"(?:{field}{sep})*{opening}{inside}", re.DOTALL),
-        re.compile(rf"{inside}(?:\Z|{quote}\s*(?:{sep}|\Z))", re.DOTALL),
-    )
-
-
-def _unclosed(file: TextFile, block: int, line: int) -> RuleError:
-    line += sum(len(lines_of(text)) for _, text in zip(range(block), file.blocks(), strict=False))
-    return RuleError(
-        f"{file}, line {line}: a quote is opened and never properly closed, so the rows after it "
-        'cannot be told apart. Mend it, or set the option `multiLine` to false or `quote` to "".'
-    )
+    mark = quote.encode()
+    marks = block.encode().translate(None, bytes(range(256)).translate(None, mark + b"\r\n"))
+    return marks.count(mark) == 2 * marks.count(mark * 2)

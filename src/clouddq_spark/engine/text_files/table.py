@@ -1,21 +1,18 @@
-"""What the readers return, and how they hand a list of files to Spark."""
+"""What the readers return."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
+from functools import reduce
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, DataFrameReader, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructField, StructType
+from pyspark.sql.types import DataType, StringType, StructField, StructType
 
 from clouddq_spark.engine.text_files.options import Options
 from clouddq_spark.errors import RuleError
-from clouddq_spark.runtime.files import File, escape_glob
 from clouddq_spark.sql.quoting import without_variables
 
-# Given more paths than this, Spark lists them in a job with a task for each.
-MOST_PATHS_WITHOUT_A_JOB = 32
 METADATA = (
     "STRUCT<file_path STRING, file_name STRING, file_size LONG, file_block_start LONG, "
     "file_block_length LONG, file_modification_time TIMESTAMP>"
@@ -34,26 +31,32 @@ class TextTable:
     """What was decided about the files' form."""
     decimal_comma: bool = False
     metadata: str = "_metadata"
-    """The column with Spark's `file_path` and the like. A clash adds leading underscores."""
+    """Resolves to Spark's `file_path` and the like. A clash adds leading underscores."""
 
 
 def text_table(
-    frame: DataFrame,
+    frames: Sequence[DataFrame],
     columns: Sequence[str],
     partitions: Sequence[str],
     options: Mapping[str, str],
     *,
     decimal_comma: bool = False,
 ) -> TextTable:
-    """Name a frame of the columns, the partitions, the malformed text and the file's metadata."""
+    """Stack and name frames that hold the columns, the partitions and the malformed text."""
     names = list(columns)
     for name in partitions:
         names.append(_unused(name, names))
     malformed, metadata = _unused("_malformed", names), _unused("_metadata", names)
     # A column within the files wins over a folder's of the same name.
     own = [*columns, *(name for name in partitions if name == _unused(name, columns))]
-    named = frame.toDF(*names, malformed, metadata)
-    return TextTable(named, tuple(own), malformed, options, decimal_comma, metadata)
+    if len(frames) == 1 and metadata == "_metadata":
+        # Left hidden, it costs nothing until it is used.
+        frame = frames[0].toDF(*names, malformed)
+    else:
+        shown = (part.select("*", "_metadata") for part in frames)
+        frame = reduce(lambda above, below: above.union(below), shown)
+        frame = frame.toDF(*names, malformed, metadata)
+    return TextTable(frame, tuple(own), malformed, options, decimal_comma, metadata)
 
 
 def _unused(name: str, taken: Sequence[str]) -> str:
@@ -64,9 +67,11 @@ def _unused(name: str, taken: Sequence[str]) -> str:
 
 
 def empty_table(spark: SparkSession, schema: StructType) -> TextTable:
-    nulls = [F.lit(None).cast(field.dataType) for field in schema]
-    frame = spark.range(0).select(*nulls, *(F.lit(None).cast(t) for t in ("string", METADATA)))
-    return text_table(frame, schema.names, (), {})
+    malformed, metadata = _unused("_malformed", schema.names), _unused("_metadata", schema.names)
+    types = {field.name: field.dataType for field in schema}
+    nulls: dict[str, DataType | str] = {**types, malformed: "string", metadata: METADATA}
+    frame = spark.range(0).select(*(F.lit(None).cast(to).alias(name) for name, to in nulls.items()))
+    return TextTable(frame, tuple(types), malformed, {}, metadata=metadata)
 
 
 def declared_schema(spark: SparkSession, options: Options) -> StructType:
@@ -83,38 +88,3 @@ def declared_schema(spark: SparkSession, options: Options) -> StructType:
 
 def select(frame: DataFrame, *expressions: str) -> DataFrame:
     return frame.selectExpr(*map(without_variables, expressions))
-
-
-def partition_columns(root: File, files: Sequence[File]) -> tuple[str, ...]:
-    """The names in folders such as `day=2024-01-01`, if every file lies under the same ones."""
-    nestings = {
-        tuple(
-            unquote(folder.partition("=")[0]) if "=" in folder else ""
-            for folder in file.location.removeprefix(root.location).strip("/").split("/")[:-1]
-        )
-        for file in files
-    }
-    names = nestings.pop() if len(nestings) == 1 else ()
-    return names if all(names) else ()
-
-
-def load(
-    reader: DataFrameReader, root: File, files: Sequence[File], *, partitioned: bool = False
-) -> DataFrame:
-    """Exactly these files, through a reader that has its format and options."""
-    if partitioned:
-        reader = reader.option("basePath", root.uri)
-    else:
-        reader = reader.option("recursiveFileLookup", "true")
-    if len(files) > MOST_PATHS_WITHOUT_A_JOB:
-        whole = reader.load(escape_glob(root.uri))
-        if {uri_path(unquote(uri)) for uri in whole.inputFiles()} == {
-            uri_path(file.uri) for file in files
-        }:
-            return whole
-    return reader.load([escape_glob(file.uri) for file in files])
-
-
-def uri_path(uri: str) -> str:
-    """What follows the scheme, which Spark writes with one slash or with three."""
-    return uri.partition(":")[2].lstrip("/")

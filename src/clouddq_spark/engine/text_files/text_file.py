@@ -4,17 +4,23 @@ import bz2
 import codecs
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from clouddq_spark.errors import RuleError
-from clouddq_spark.runtime.files import File, Listed
+from clouddq_spark.runtime.files import File, Listed, is_remote
+
+T = TypeVar("T")
 
 BLOCK = 1 << 16
+REMOTE_THREADS = 16
+WORD = re.compile(r"\w")
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 OTHER_COMPRESSIONS = (".deflate", ".lz4", ".snappy", ".xz", ".zip", ".zst", ".zstd")
 
@@ -39,12 +45,18 @@ class TextFile:
             except UnicodeError:
                 raise self.wrong_encoding() from None
 
-    def head(self) -> str:
-        """The first lines: enough to tell the file's form."""
-        head = next(self.blocks(), "")
-        if head.count("\0") > len(head) / 4:
-            raise self.wrong_encoding()
-        return head.removeprefix("\ufeff")
+    def head(self, least: int, comment: str = "") -> list[str]:
+        """The first lines, with at least so many that hold a word if the file has them."""
+        lines: list[str] = []
+        for block in self.blocks():
+            if block.count("\0") > len(block) / 4:
+                raise self.wrong_encoding()
+            found = lines_of(block.removeprefix("\ufeff"))
+            lines += found
+            least -= sum(1 for line in found if line[0] != comment and WORD.search(line))
+            if least <= 0:
+                break
+        return lines
 
     def wrong_encoding(self) -> RuleError:
         return RuleError(
@@ -53,9 +65,18 @@ class TextFile:
         )
 
 
-def text_files(root: File, files: Sequence[Listed], encoding: str | None) -> list[TextFile]:
-    located = [(root.at(listed.location), listed.size) for listed in files]
-    return [TextFile(file, size, encoding or _marked_encoding(file)) for file, size in located]
+def inspect(
+    root: File, files: Sequence[Listed], encoding: str | None, look: Callable[[TextFile], T]
+) -> Iterator[tuple[TextFile, T]]:
+    """Each file with what `look` makes of it. Remote ones are opened side by side."""
+
+    def opened(listed: Listed) -> tuple[TextFile, T]:
+        file = root.at(listed.location)
+        text = TextFile(file, listed.size, encoding or _marked_encoding(file))
+        return text, look(text)
+
+    with ThreadPoolExecutor(REMOTE_THREADS) as pool:
+        yield from (pool.map if is_remote(root.location) else map)(opened, files)
 
 
 def lines_of(text: str) -> list[str]:
