@@ -1,8 +1,8 @@
 """What a loaded spec gives the engine, and what every front end does to get there."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from clouddq_spark.checks.check import Check
@@ -39,16 +39,14 @@ def row_filters(condition: Sql) -> tuple[Sql, ...]:
     return () if condition.text.strip().lower() == "true" else (read_only(condition),)
 
 
-def told_apart(checks: Iterable[Check]) -> tuple[Check, ...]:
-    """Numbers the repeats of a rule (`RANGE`, `RANGE_2`), so that each has a row in the summary."""
-    checks = list(checks)
-    taken = {(check.binding_id, check.rule_id) for check in checks}
-    numbers: Counter[tuple[str, str, str | None]] = Counter()
-    for index, check in enumerate(checks):
-        key = (check.binding_id, check.rule_id, check.column)
-        numbers[key] += 1
-        if numbers[key] > 1:
-            while (check.binding_id, f"{check.rule_id}_{numbers[key]}") in taken:
-                numbers[key] += 1
-            checks[index] = replace(check, rule_id=f"{check.rule_id}_{numbers[key]}")
-    return tuple(checks)
+def told_apart(rule_ids: Sequence[str]) -> list[str]:
+    """Numbers a binding's repeats (`RANGE`, `RANGE_2`), so that each has its row in the summary."""
+    taken = set(rule_ids)
+    numbers: Counter[str] = Counter()
+    distinct = []
+    for rule_id in rule_ids:
+        numbers[rule_id] += 1
+        while numbers[rule_id] > 1 and f"{rule_id}_{numbers[rule_id]}" in taken:
+            numbers[rule_id] += 1
+        distinct.append(f"{rule_id}_{numbers[rule_id]}" if numbers[rule_id] > 1 else rule_id)
+    return distinct

@@ -9,7 +9,7 @@ from clouddq_spark.checks import row_tests
 from clouddq_spark.checks.check import Check
 from clouddq_spark.checks.criteria import IsFresh, ReturnsNothing
 from clouddq_spark.frontends.builtins.placeholders import names_in
-from clouddq_spark.frontends.builtins.ranges import range_in_words
+from clouddq_spark.frontends.builtins.ranges import in_range, range_in_words
 from clouddq_spark.frontends.builtins.rules import RuleType, Use
 from clouddq_spark.frontends.reading.scalars import (
     BOUND,
@@ -189,7 +189,7 @@ def _range(use: Use) -> Check:
     ends = [use.params.get(name, True) for name in ("min_inclusive", "max_inclusive")]
     bounds: list[Any] = [use.params.get("min"), use.params.get("max"), *ends]
     words = f"{use.column} is {_range_in_words(use, bounds)}"
-    return use.row_check(row_tests.InRange(use.column, *bounds), words)
+    return use.row_check(in_range(use.column, *bounds), words)
 
 
 @builtin(

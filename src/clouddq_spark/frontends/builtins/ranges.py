@@ -3,6 +3,16 @@
 from datetime import date, datetime, time, timezone
 from typing import Any
 
+from clouddq_spark.checks.row_tests import InRange, Value
+
+
+def in_range(
+    column: str, least: Value | None, most: Value | None, min_inclusive: bool, max_inclusive: bool
+) -> InRange:
+    """A date is its midnight in UTC, whether the column holds dates, timestamps or text."""
+    is_time = isinstance(least, date) or isinstance(most, date)
+    return InRange(column, least, most, min_inclusive, max_inclusive, exact_time=is_time)
+
 
 def range_in_words(
     least: object, most: object, min_inclusive: bool = True, max_inclusive: bool = True

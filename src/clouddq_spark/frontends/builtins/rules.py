@@ -15,17 +15,24 @@ from clouddq_spark.frontends.builtins import placeholders
 from clouddq_spark.frontends.reading.nodes import Node, canonical, digest, mistake
 from clouddq_spark.frontends.reading.problems import Problems, shortened
 from clouddq_spark.frontends.reading.scalars import FRACTION, TEXT, choice
-from clouddq_spark.frontends.reading.shapes import Field, Fields, Raw, Record, entries
+from clouddq_spark.frontends.reading.shapes import Field, Fields, Free, Raw, Record, entries
 from clouddq_spark.frontends.spec import read_only
 
 T = TypeVar("T")
 LONGEST_DESCRIPTION = 200
+BYTES_PER_FIELD = 100
 SETTINGS = {
     "severity": Field(choice("warn", "error"), "Whether a failure makes the run exit 3."),
     "threshold": Field(FRACTION, "The least share of tested rows that must pass. Default 1."),
     "dimension": Field(TEXT, "A name from rule_dimensions."),
-    "description": Field(Raw(), "The rule in words, for the summary."),
+    "description": Field(Free(), "The rule in words, for the summary."),
 }
+
+
+def description(note: object, words: str) -> str:
+    """The user's note if there is one, else our words, on one short line."""
+    text = note if isinstance(note, str) and note.strip() else words
+    return shortened(" ".join(text[: 10 * LONGEST_DESCRIPTION].split()), LONGEST_DESCRIPTION)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,17 @@ class Table:
 
     def column(self, column_id: str) -> str:
         return self.columns.get(column_id.upper(), column_id)
+
+    def may_have(self, column_id: str) -> bool:
+        """Where the spec lists columns, it must be one of them or a field of one."""
+        spellings = {column_id.upper(), column_id.upper().partition(".")[0]}
+        return (
+            not self.columns or column_id.upper() in self.columns or bool(spellings & self._names)
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name.upper() for name in self.columns.values()}
 
 
 class Tables(Protocol):
@@ -124,21 +142,28 @@ class Rule:
     def digest(self) -> str:
         return hashlib.sha256(self.definition).hexdigest()
 
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that one use of it takes to read and to fill in."""
+        longest = max(map(len, self.arguments.values()), default=0)
+        fields = len(self.params.nodes) * BYTES_PER_FIELD
+        return len(self.definition) + self.definition.count(b"$") * longest + fields
+
     def check(self, target: Target, settings: Mapping[str, Any], **fields: Any) -> Check:
         """`fields` are further fields of the check."""
         use = Use(self, target, settings.get("threshold", 1.0))
         check = self.type.build(use)
-        note = settings["description"].value if "description" in settings else None
-        words = note if isinstance(note, str) else check.description
         filters = [condition.text for condition in target.filters]
         window = target.incremental and target.incremental.time_column
         tested = [self.digest, target.column, use.names, target.table.dialect, filters, window]
+        fields = {"rule_id": self.id, **fields}
+        fields["metadata"] = {**check.metadata, **fields.get("metadata", {})}
+        dimension = settings.get("dimension", check.dimension)
         return replace(
             check,
             binding_id=target.binding_id,
-            rule_id=self.id,
-            description=shortened(" ".join(words[:2000].split()), LONGEST_DESCRIPTION),
-            dimension=settings["dimension"].upper() if "dimension" in settings else None,
+            description=description(settings.get("description"), check.description),
+            dimension=dimension and dimension.upper(),
             severity=settings.get("severity"),
             fingerprint=digest(tested),
             incremental=target.incremental,

@@ -10,19 +10,24 @@ from clouddq_spark.checks.tables import Entity, Sql
 from clouddq_spark.errors import Location
 from clouddq_spark.frontends.builtins.definitions import BUILTINS
 from clouddq_spark.frontends.builtins.rules import SETTINGS, Rule, Table, Target
+from clouddq_spark.frontends.clouddq.layout import RULE
 from clouddq_spark.frontends.clouddq.merging import Definitions
 from clouddq_spark.frontends.clouddq.tables import SpecTables
 from clouddq_spark.frontends.reading.nodes import Node, canonical, digest, mistake
 from clouddq_spark.frontends.reading.problems import shown
 from clouddq_spark.frontends.reading.shapes import Fields, entries
-from clouddq_spark.frontends.spec import row_filters
+from clouddq_spark.frontends.spec import row_filters, told_apart
 
 MOST_CHECKS = 100_000
+MOST_ERRORS = 1_000
 MOST_RULE_BYTES = 256 << 20
 TIME_COLUMN = "incremental_time_filter_column_id"
 TIME_TYPES = ("TIMESTAMP", "TIMESTAMP_NTZ", "DATETIME", "DATE")
 # CloudDQ ignores what these do not take, so that is only a warning under `rules`.
 CLOUDDQ_TYPES = ("NOT_NULL", "NOT_BLANK", "REGEX")
+
+Applied = tuple[Rule, dict[str, Any]]
+"""A rule with the settings that hold for it in one binding."""
 
 
 class Binder:
@@ -39,31 +44,30 @@ class Binder:
         binding = self.spec["rule_bindings"][binding_id]
         targets = self._targets(binding_id, binding)
         references = self._reference_columns(binding)
-        rules = self._rules(binding, targets)
+        scope = [[sql.text for sql in targets[0].filters], references, targets[0].table.digest]
+        columns = [target.column for target in targets]
+        rules = self._rules(binding, len(targets), len(canonical([scope, columns])))
+        used = [(rule.digest, settings) for rule, settings in rules]
         metadata = {key: node.as_json() for key, node in binding.get("metadata", {}).items()}
-        used = [(rule.digest, _as_text(settings)) for rule, settings in rules]
-        scope = [
-            (target.table.digest, [sql.text for sql in target.filters]) for target in targets[:1]
-        ]
         shared = {
             "reference_columns": references,
             "metadata": {**self.metadata, **metadata},
-            "configs_hashsum": digest(
-                [binding_id, binding.node.as_text(), scope, used, references]
-            ),
+            "configs_hashsum": digest([binding_id, binding.node.as_text(), scope, columns, used]),
         }
-        for rule, settings in rules:
+        rule_ids = told_apart([rule.id for rule, _ in rules])
+        for rule_id, (rule, settings) in zip(rule_ids, rules, strict=True):
             for target in targets:
                 # A statement's result has no column, unless that is all that tells two apart.
                 column = {"column": target.column} if len(targets) > 1 else {}
                 with self.problems.collecting():
-                    check = rule.check(target, settings, **shared, **column)
-                    if "threshold" in rule.params and not isinstance(
-                        check.criterion, EnoughRowsPass
-                    ):
-                        text = f"threshold has no effect on {rule.type.name}"
-                        self.problems.warn(rule.params.at("threshold"), text)
+                    check = rule.check(target, settings, rule_id=rule_id, **shared, **column)
+                    self._warn_of_idle_threshold(rule, check)
                     yield check
+
+    def _warn_of_idle_threshold(self, rule: Rule, check: Check) -> None:
+        if "threshold" in rule.params and not isinstance(check.criterion, EnoughRowsPass):
+            text = f"threshold has no effect on {rule.type.name}"
+            self.problems.warn(rule.params.at("threshold"), text)
 
     def _targets(self, binding_id: str, binding: Fields) -> list[Target]:
         table = Table(Entity(id=binding_id))
@@ -85,19 +89,17 @@ class Binder:
         return [replace(target, column=column) for column in columns] or [target]
 
     def _column(self, table: Table, column_id: str, at: Location | None) -> str:
-        """Where the entity lists its columns, it must be one of them, or a field of one."""
-        if table.columns and column_id.upper() not in table.columns:
-            names = {name.upper() for name in table.columns.values()}
-            if not {column_id.upper(), column_id.partition(".")[0].upper()} & names:
-                hint = f"Add it to the columns of {table.entity.id}."
-                error = self.problems.unknown(at, "column", column_id, table.columns, hint)
-                self.problems.errors += error.problems
+        if not table.may_have(column_id):
+            hint = f"Add it to the columns of {table.entity.id}."
+            self.problems.note(self.problems.unknown(at, "column", column_id, table.columns, hint))
         return table.column(column_id)
 
     def _filters(self, binding: Fields, table: Table) -> tuple[Sql, ...]:
+        at = binding.at("row_filter_id")
+        if "row_filter_id" in binding.nodes and binding.nodes["row_filter_id"].is_null:
+            raise mistake(at, "row_filter_id is empty", "Name a filter, or remove the line.")
         if "row_filter_id" not in binding:
             return ()
-        at = binding.at("row_filter_id")
         found = self.spec.find("row_filters", "row filter", binding["row_filter_id"], at)
         at = found.at("filter_sql_expr")
         return row_filters(Sql(found["filter_sql_expr"], table.dialect, at=at))
@@ -125,25 +127,25 @@ class Binder:
                 return columns
         return ()
 
-    def _rules(self, binding: Fields, targets: list[Target]) -> list[tuple[Rule, dict[str, Any]]]:
-        """Each rule with the settings that apply to it. An exact repeat runs once."""
-        rules: dict[bytes, tuple[Rule, dict[str, Any]]] = {}
+    def _rules(self, binding: Fields, columns: int, scope_size: int) -> list[Applied]:
+        """An exact repeat runs once."""
+        rules: dict[bytes, Applied] = {}
         for item in binding.get("rule_ids", ()):
-            size = 0
+            size = scope_size
             with self.problems.collecting():
                 rule, settings = self._rule(_call(item), binding)
-                size = len(rule.definition) + sum(len(sql.text) for sql in targets[0].filters)
-                key = canonical([rule.id, rule.digest, _as_text(settings)])
-                rules.setdefault(key, (rule, settings))
-            self._spend(item, len(targets), size)
+                size += columns * rule.size
+                rules.setdefault(canonical([rule.id, rule.digest, settings]), (rule, settings))
+            self._spend(item, columns, size)
         return list(rules.values())
 
-    def _rule(self, call: Node, binding: Fields) -> tuple[Rule, dict[str, Any]]:
+    def _rule(self, call: Node, binding: Fields) -> Applied:
         rule_id, arguments = call.name.upper(), entries(call)
         declared: Mapping[str, Any] = {"rule_type": rule_id}
         if rule_id in self.spec["rules"]:
             declared = self.spec.find("rules", "rule", rule_id, call.at)
             self._require_dimension(declared)
+            self._refuse_stray_params(declared)
         elif rule_id not in BUILTINS:
             known = [*self.spec["rules"], *BUILTINS]
             raise self.problems.unknown(call.at, "rule", call.name, known, "Define it under rules.")
@@ -163,15 +165,23 @@ class Binder:
         name, known = fields.get("dimension"), self.spec.dimensions
         if name and name.upper() not in known:
             hint = "List it under rule_dimensions."
-            error = self.problems.unknown(fields.at("dimension"), "dimension", name, known, hint)
-            self.problems.errors += error.problems
+            at = fields.at("dimension")
+            self.problems.note(self.problems.unknown(at, "dimension", name, known, hint))
+
+    def _refuse_stray_params(self, declared: Fields) -> None:
+        for name in BUILTINS[declared["rule_type"]].params:
+            is_stray = name in declared.nodes and name not in RULE.fields
+            if is_stray and name not in declared.get("params", ()):
+                raise mistake(declared.at(name), f"{name} must stand under params")
 
     def _spend(self, item: Node, checks: int, size: int) -> None:
         self.checks_made += checks
-        self.rule_bytes += checks * size
+        self.rule_bytes += size
         if self.checks_made > MOST_CHECKS or self.rule_bytes > MOST_RULE_BYTES:
             limit = f"{MOST_CHECKS:,} checks or {MOST_RULE_BYTES >> 20} MB of rules"
             raise item.mistake(f"the bindings add up to more than the limit of {limit}")
+        if len(self.problems.errors) > MOST_ERRORS:
+            self.problems.finish()
 
 
 def _call(item: Node) -> Node:
@@ -184,10 +194,3 @@ def _call(item: Node) -> Node:
         "an item of rule_ids must be one rule's id, alone or with its arguments",
         "Indent the arguments further than the id, or write - RANGE: {min: 0, max: 9}",
     )
-
-
-def _as_text(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: value.as_text() if isinstance(value, Node) else value
-        for name, value in settings.items()
-    }

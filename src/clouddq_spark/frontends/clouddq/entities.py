@@ -13,7 +13,7 @@ from clouddq_spark.frontends.clouddq.merging import Definitions
 from clouddq_spark.frontends.clouddq.uris import entity_at
 from clouddq_spark.frontends.reading.nodes import Node, digest, mistake
 from clouddq_spark.frontends.reading.problems import Problems, shown
-from clouddq_spark.frontends.reading.scalars import VALUE
+from clouddq_spark.frontends.reading.scalars import TEXT, VALUE
 from clouddq_spark.frontends.reading.shapes import Fields
 from clouddq_spark.runtime.files import File, LocalFile, is_remote
 
@@ -32,12 +32,15 @@ def read_table(entity_id: str, spec: Definitions, environment: str) -> Table:
         place["dataset_name"] = body["dataplex_zone"].replace("-", "_")
     if override := _override(body, environment):
         place = _overridden(place, _place(override))
-    place = {
+    if "path" in place.get("options", {}) and not _ways(place):
+        place["options"] = dict(place["options"])
+        place["path"] = TEXT.read(place["options"].pop("path"), spec.problems)
+    expanded = {
         name: value if name == "options" else secrets.expand(value, body.at(name))
         for name, value in place.items()
     }
-    entity = _located(place, body, spec.folders[entity_id], spec.uri_defaults)
-    entity = _with_options(entity, place.get("options", {}), spec.problems)
+    entity = _located(expanded, body, spec.folders[entity_id], spec.uri_defaults)
+    entity = _with_options(entity, place, spec.problems)
     if "dataplex_name" in body:
         names = ("dataplex_lake", "dataplex_zone", "dataplex_asset_id")
         entity = replace(entity, **{name: body[name] for name in names if name in body})
@@ -101,8 +104,7 @@ def _located(
         return Entity(id=node.name, name=name[in_dataplex:], table_id=".".join(name))
     path = _resolved(place["path"], folders, node) if "path" in ways else None
     source = place["format"].lower() if place.get("format", "").isalpha() else place.get("format")
-    hidden = tuple(secrets.secrets_in_url(path or ""))
-    return Entity(id=node.name, path=path, format=source, secrets=hidden)
+    return Entity(id=node.name, path=path, format=source)
 
 
 def _catalog_name(text: str, node: Node) -> tuple[str, ...]:
@@ -129,13 +131,12 @@ def _resolved(path: str, folders: list[File], node: Node) -> str:
     return locations.pop()
 
 
-def _with_options(entity: Entity, nodes: Mapping[str, Node], problems: Problems) -> Entity:
-    options, hidden = [], list(entity.secrets)
-    for name, node in nodes.items():
+def _with_options(entity: Entity, place: Mapping[str, Any], problems: Problems) -> Entity:
+    options, hidden = [], secrets.secrets_in_url(place.get("path", ""))
+    for name, node in place.get("options", {}).items():
         typed = "" if node.value == "" else VALUE.read(node, problems)
-        value = secrets.expand(typed, node.at)
-        options.append((name, value))
-        hidden += secrets.secrets_in_option(name, typed, value)
+        options.append((name, secrets.expand(typed, node.at)))
+        hidden += secrets.secrets_in_option(name, typed)
     # The longest first, so that masking one secret leaves no part of another.
     ordered = sorted(dict.fromkeys(filter(None, hidden)), key=len, reverse=True)
     return replace(entity, options=tuple(options), secrets=tuple(ordered))

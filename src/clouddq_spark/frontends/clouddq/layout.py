@@ -52,7 +52,7 @@ ENTITY = Record(
         **dict.fromkeys(("resource_type", "partition_fields"), UNUSED),
     },
     mistaken=dict.fromkeys(
-        ("header", "sep", "delimiter", "encoding", "url", "dbtable", "user", "password"),
+        ("header", "sep", "delimiter", "encoding", "dbtable", "password"),
         "Put it under options.",
     ),
 )
@@ -67,15 +67,7 @@ RULE = Record(
         "custom_sql_arguments": UNUSED,
         **SETTINGS,
     },
-    mistaken={
-        "row_filter_id": "It belongs in a binding.",
-        **USE_A_ROW_FILTER,
-        **{
-            param: "Put it under params."
-            for rule_type in BUILTINS.values()
-            for param in rule_type.params
-        },
-    },
+    mistaken=USE_A_ROW_FILTER,
 )
 BINDING = Record(
     {

@@ -10,7 +10,7 @@ from clouddq_spark.frontends.clouddq.tables import SpecTables
 from clouddq_spark.frontends.reading.nodes import from_python
 from clouddq_spark.frontends.reading.problems import Problems
 from clouddq_spark.frontends.reading.sources import Document, label, read_documents
-from clouddq_spark.frontends.spec import Spec, told_apart
+from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.runtime.files import File, LocalFile
 
 
@@ -40,7 +40,7 @@ def load_spec(
     binder = Binder(spec, tables, metadata or {})
     checks = [check for name in _selected(spec, bindings) for check in binder.checks(name)]
     warnings = problems.finish()
-    return Spec(told_apart(checks), tuple(tables.entities.values()), warnings)
+    return Spec(tuple(checks), tuple(tables.entities.values()), warnings)
 
 
 def _selected(spec: Definitions, asked: Sequence[str] | None) -> list[str]:
@@ -53,6 +53,5 @@ def _selected(spec: Definitions, asked: Sequence[str] | None) -> list[str]:
     for key, name in wanted.items():
         if key not in known and known:
             hint = "ALL must stand alone." if key == "ALL" else ""
-            error = spec.problems.unknown(None, "rule binding", name, known, hint)
-            spec.problems.errors += error.problems
+            spec.problems.note(spec.problems.unknown(None, "rule binding", name, known, hint))
     return [name for name in known if name in wanted]

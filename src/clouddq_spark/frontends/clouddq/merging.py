@@ -52,7 +52,7 @@ def _add_sections(merged: Definitions, spec: Fields, folder: File) -> None:
             merged.problems.error(spec.at(section), f"{section} is empty", "Fill it or remove it.")
         for name, body in spec.get(section, {}).items():
             first = merged[section].setdefault(name.upper(), body)
-            if first is not body and first.node.as_text() != body.node.as_text():
+            if first is not body and not first.node.says_same(body.node):
                 merged.problems.given_twice(f"{shown(name)} in {section}", first.node, body.node)
             if section == "entities":
                 merged.folders.setdefault(name.upper(), []).append(folder)

@@ -10,14 +10,16 @@ from clouddq_spark.errors import Location, Problem, SpecError
 VARIABLE = re.compile(r"\$\{env:([^${}]*)\}")
 SECRET_NAME = r"password|passwd|pwd|passphrase|secret|token|credentials?|signature"
 SECRET_OPTION = re.compile(
-    rf"{SECRET_NAME}|(api|access|account|private)[._-]?key|jaas", re.IGNORECASE
+    rf"{SECRET_NAME}|(api|access|account|private)[._-]?key|jaas|authorization|^pass$", re.IGNORECASE
 )
+# Before the @ of an Azure URI stands a container's name, and no login.
+LOGIN = re.compile(r"(?<!abfs)(?<!abfss)(?<!wasb)(?<!wasbs)://([^/@]*)@")
 IN_URL = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"://[^/:@\s]*:((?:(?!://)[^\s?;])+)@",
+        r"://[^/:@\s]*:(?!\d+/)((?:(?!://)[^\s?;])+)@",
         r"jdbc:oracle:\w+:[^/:@\s]+/([^@\s:]+)@",
-        rf"(?:{SECRET_NAME}|\bsig|(?:api|access|account)_?key)=(\{{[^{{}}]*\}}|[^&;\s]+)",
+        rf"(?:{SECRET_NAME}|\bsig|(?:api|access|account)_?key)=\{{?((?<=\{{)[^{{}}]+|[^&;\s]+)",
     )
 ]
 
@@ -35,18 +37,21 @@ def expand(text: str, at: Location | None) -> str:
     return VARIABLE.sub(value, text)
 
 
-def secrets_in_url(text: str) -> list[str]:
-    found = [secret for pattern in IN_URL for secret in pattern.findall(text)]
+def secrets_in_url(typed: str) -> list[str]:
+    """For text whose variables are all set."""
+    found = [secret for pattern in IN_URL for secret in pattern.findall(expand(typed, None))]
+    for login in LOGIN.findall(typed):
+        found += _from_environment(login)
     return [*found, *map(unquote, found)]
 
 
-def secrets_in_option(name: str, typed: str, value: str) -> list[str]:
-    from_environment = [os.environ[variable] for variable in VARIABLE.findall(typed)]
-    return [
-        *from_environment,
-        *secrets_in_url(value),
-        *([value] if SECRET_OPTION.search(name) else []),
-    ]
+def secrets_in_option(name: str, typed: str) -> list[str]:
+    whole = [expand(typed, None)] if SECRET_OPTION.search(name) else []
+    return [*_from_environment(typed), *secrets_in_url(typed), *whole]
+
+
+def _from_environment(typed: str) -> list[str]:
+    return [os.environ[variable] for variable in VARIABLE.findall(typed)]
 
 
 def without_secrets(typed: Any, name: str = "") -> Any:

@@ -58,7 +58,7 @@ class SpecTables:
                 self.spec.problems.warn(problem.at, f"{entity_id} is left out: {problem.text}")
             return error
         except SpecError as error:
-            self.spec.problems.errors += error.problems
+            self.spec.problems.note(error)
             return SpecError()
 
     def _at_uri(self, binding: Fields) -> Entity:

@@ -147,5 +147,5 @@ class _Composer:
             return
         node.name, node.at = key.value, key.at
         first = parent.node.value.setdefault(key.value, node)
-        if first is not node and first.as_text() != node.as_text():
+        if first is not node and not first.says_same(node):
             self.problems.given_twice(shown(key.value), first, node)

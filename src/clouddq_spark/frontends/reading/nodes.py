@@ -17,6 +17,8 @@ MOST_VALUES = 1_000_000
 MOST_DEPTH = 64
 MOST_BYTES = 16 << 20
 
+SAME_BOOLEANS = (("true", "True", "TRUE"), ("false", "False", "FALSE"))
+
 Style = Literal["plain", "quoted", "block"]
 
 
@@ -35,13 +37,24 @@ class Node:
     def mistake(self, text: str, hint: str = "") -> SpecError:
         return mistake(self.at, text, hint)
 
+    def says_same(self, other: "Node") -> bool:
+        """Whatever the order of keys. Takes no longer than the smaller of the two does to read."""
+        ours, theirs = self.value, other.value
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            return ours.keys() == theirs.keys() and all(
+                node.says_same(theirs[key]) for key, node in ours.items()
+            )
+        if isinstance(ours, list) and isinstance(theirs, list):
+            return len(ours) == len(theirs) and all(map(Node.says_same, ours, theirs))
+        return ours == theirs or any(ours in both and theirs in both for both in SAME_BOOLEANS)
+
     def as_text(self) -> Any:
-        """Plain lists, dicts and strings, for telling whether two nodes say the same."""
+        """Plain lists, dicts and strings."""
         if isinstance(self.value, dict):
             return {key: node.as_text() for key, node in self.value.items()}
         if isinstance(self.value, list):
             return [node.as_text() for node in self.value]
-        return self.value.lower() if self.value in ("True", "False") else self.value
+        return self.value
 
     def as_json(self) -> Any:
         """Like `as_text`, with numbers and Booleans wherever that loses nothing that was typed."""

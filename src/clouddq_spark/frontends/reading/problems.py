@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from clouddq_spark.errors import (
     MOST_PROBLEMS_SHOWN,
@@ -21,24 +22,27 @@ LONGEST_QUOTE = 80
 class Problems:
     def __init__(self) -> None:
         self.errors: list[Problem] = []
-        self.warnings: list[Problem] = []
+        self.warnings: set[Problem] = set()
+        self.lists: dict[Node, tuple[object, tuple[Any, ...]]] = {}
+        """Sound lists with the shape that read them, as many bindings may share a long one."""
 
     def error(self, at: Location | None, text: str, hint: str = "") -> None:
         self.errors.append(Problem(at, text, hint))
 
     def warn(self, at: Location | None, text: str, hint: str = "") -> None:
-        self.warnings.append(Problem(at, text, hint))
+        self.warnings.add(Problem(at, text, hint))
+
+    def note(self, error: SpecError) -> None:
+        """An error with no problems stands for one that has been noted already."""
+        self.errors += error.problems
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
-        """Leaves the block at a SpecError, and notes its problems.
-
-        An error with no problems stands for one that has been noted already.
-        """
+        """Leaves the block at a SpecError, and notes it."""
         try:
             yield
         except SpecError as error:
-            self.errors += error.problems
+            self.note(error)
 
     def unknown(
         self, at: Location | None, kind: str, name: str, known: Iterable[str], hint: str = ""
@@ -57,7 +61,7 @@ class Problems:
         """Raises the errors, in the order of their lines. Returns the warnings."""
         if self.errors:
             raise SpecError(*sorted(self.errors, key=_place))
-        return tuple(sorted(dict.fromkeys(self.warnings), key=_place))
+        return tuple(sorted(self.warnings, key=lambda problem: (_place(problem), problem.text)))
 
 
 def _place(problem: Problem) -> tuple[str, int]:

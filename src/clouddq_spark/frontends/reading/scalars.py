@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
-from clouddq_spark.frontends.reading.shapes import Field, ListOf, Raw, Scalar
+from clouddq_spark.frontends.reading.shapes import Field, Free, ListOf, Scalar
 
 Bound = Decimal | date | datetime
 # An editor's YAML reader takes `010` and `NO` for a number and a Boolean, so schemas allow those.
@@ -93,4 +93,4 @@ BOUND = Scalar(
     {"type": ["number", "string"]},
 )
 DURATION = Scalar("a length of time such as 36 hours", _duration, {"type": "string"})
-NOTE = Field(Raw(), "A note for readers of the spec.")
+NOTE = Field(Free(), "A note for readers of the spec.")

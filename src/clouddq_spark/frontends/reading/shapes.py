@@ -10,6 +10,7 @@ from clouddq_spark.frontends.reading.nodes import Node
 from clouddq_spark.frontends.reading.problems import Problems, misspelling_of, shortened, shown
 
 Schema = dict[str, Any]
+A_MAP = "a map of names to values"
 CURLY_QUOTES = tuple("\u2018\u2019\u201c\u201d\u201e")
 
 
@@ -65,6 +66,16 @@ class Raw(Shape):
         return self.json
 
 
+class Free(Shape):
+    """Anything at all, as plain lists, dicts and text."""
+
+    def read(self, node: Node, problems: Problems) -> Any:
+        return node.as_text()
+
+    def schema(self) -> Schema:
+        return {}
+
+
 @dataclass(frozen=True)
 class ListOf(Shape):
     """One or more items, as a tuple."""
@@ -80,13 +91,18 @@ class ListOf(Shape):
             raise wrong_kind(node, "a list, such as [a, b]")
         if not node.value and not self.or_empty:
             raise node.mistake(f"{node.name} is an empty list")
+        shape, known = problems.lists.get(node, (None, ()))
+        if shape is self:
+            return known
         values = []
         name = f"an item of {node.name}"
         for item in node.value:
             try:
                 values.append(self.item.read(Node(item.value, item.at, name, item.style), problems))
             except SpecError as error:
-                problems.errors += error.problems
+                problems.note(error)
+        if len(values) == len(node.value):
+            problems.lists[node] = (self, tuple(values))
         return tuple(values)
 
     def schema(self) -> Schema:
@@ -121,10 +137,10 @@ class Field:
 class Fields(dict[str, Any]):
     """A record's values. Those that are absent, null or mistaken are left out."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, *, is_whole: bool = True) -> None:
         self.node = node
         self.nodes = entries(node)
-        self.is_whole = True
+        self.is_whole = is_whole
 
     def at(self, name: str) -> Location | None:
         return self.nodes.get(name, self.node).at
@@ -141,6 +157,9 @@ class Record(Shape):
     """Names that look like no field, yet must not be passed over, each with its advice."""
 
     def read(self, node: Node, problems: Problems) -> Fields:
+        if not isinstance(node.value, dict) and not node.is_null:
+            problems.note(wrong_kind(node, A_MAP))
+            return Fields(Node({}, node.at, node.name), is_whole=False)
         found = Fields(node)
         errors_before = len(problems.errors)
         meant = set()
@@ -152,7 +171,7 @@ class Record(Shape):
                 try:
                     found[name] = self.fields[name].shape.read(item, problems)
                 except SpecError as error:
-                    problems.errors += error.problems
+                    problems.note(error)
         for name, declared in self.fields.items():
             if declared.required and name not in meant:
                 problems.error(node.at, f"{node.name} needs {name}", declared.doc)
@@ -191,7 +210,7 @@ def entries(node: Node) -> dict[str, Node]:
         return node.value
     if node.is_null:
         return {}
-    raise wrong_kind(node, "a map of names to values")
+    raise wrong_kind(node, A_MAP)
 
 
 def wrong_kind(node: Node, expected: str) -> SpecError:
