@@ -1,8 +1,9 @@
 """The errors that users see. Each is printed as a message, never as a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any
 
 MOST_PROBLEMS_SHOWN = 100
 
@@ -63,6 +64,14 @@ class MissingColumnError(RuleError):
 
 class RunError(DQError):
     """The run as a whole cannot go on, or its results cannot be delivered."""
+
+
+class DeliveryError(RunError):
+    """The checks ran, but some output could not be written. `results` holds what they found."""
+
+    def __init__(self, message: str, results: Sequence[Any]) -> None:
+        super().__init__(message)
+        self.results = results
 
 
 def near_miss(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -1,11 +1,11 @@
 """A check: one rule on one table, which gives one row of the summary."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
-from clouddq_spark.checks.measurements import Measurement
+from clouddq_spark.checks.measurements import Measurement, RowCount, RowsReturned, RowTally
 from clouddq_spark.checks.row_tests import RowRule
 from clouddq_spark.checks.tables import Rows, Sql
 from clouddq_spark.errors import Location
@@ -34,7 +34,10 @@ class Verdict:
 
 
 class Criterion(Protocol):
-    """What must be measured, and whether that is good enough."""
+    """What must be measured, and whether that is good enough.
+
+    It may also have a method `may_use`, for measurements that it can do without.
+    """
 
     def needs(self) -> Iterable[Measurement[Any]]: ...
 
@@ -77,3 +80,30 @@ class Check:
     is_analyzer: bool = False
     """Reports metrics and no verdict."""
     at: Location | None = None
+
+    def needs(self) -> list[Measurement[Any]]:
+        """All that must be measured, or else the rule counts as not evaluated."""
+        needed: list[Measurement[Any]] = [RowCount(self.rows), *self.criterion.needs()]
+        if self.row_rule:
+            needed.append(RowTally(self.row_rule))
+        if self.statement:
+            needed.append(RowsReturned(self.rows, self.statement))
+        return needed
+
+    def may_use(self) -> Iterable[Measurement[Any]]:
+        return getattr(self.criterion, "may_use", list)()
+
+    def user_sql(self) -> dict[Sql, bool]:
+        """Each piece of SQL that the user wrote for it, and whether that is a query."""
+        return dict(_sql_in(tuple(self.needs()), ""))
+
+
+def _sql_in(value: object, name: str) -> Iterator[tuple[Sql, bool]]:
+    if isinstance(value, Sql):
+        yield value, name == "query"
+    elif is_dataclass(value):
+        for member in fields(value):
+            yield from _sql_in(getattr(value, member.name), member.name)
+    elif isinstance(value, tuple) and name != "values":
+        for item in value:
+            yield from _sql_in(item, name)

@@ -28,6 +28,8 @@ class Tally:
     success: int
     failed: int
     null: int
+    unreadable: int = 0
+    """Failed rows with a cell that is not the number or date that the rule needs."""
 
     @property
     def rows(self) -> int:

@@ -181,6 +181,8 @@ class InQuery(RowTest):
 
     template = "found"
     query: Sql
+    columns: tuple[str, ...] | None = None
+    """Compare only these."""
 
 
 @dataclass(frozen=True)
@@ -201,3 +203,10 @@ class AllOf(RowTest):
 class AnyOf(RowTest):
     template = "any_of"
     parts: tuple[RowTest | RowRule, ...]
+
+
+@dataclass(frozen=True)
+class IsWellFormed(RowTest):
+    """The record of a text file could be read. No other test sees one that could not."""
+
+    template = "is_well_formed"

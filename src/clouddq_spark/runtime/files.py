@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+import sys
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
@@ -36,6 +38,11 @@ class File(ABC):
     @property
     def name(self) -> str:
         return self.location.rpartition("/")[2]
+
+    @property
+    def real_location(self) -> str:
+        """With links followed."""
+        return self.location if is_remote(self.location) else os.path.realpath(self.location)
 
     @property
     def parent(self) -> "File":
@@ -80,6 +87,11 @@ class File(ABC):
 
     @abstractmethod
     def _create(self, chunks: Iterable[bytes]) -> None: ...
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs on this machine out of a folder, where the file system can."""
+        yield
 
     def read(self) -> bytes:
         return b"".join(self.chunks())
@@ -139,6 +151,20 @@ class LocalFile(File):
             shutil.rmtree(self.path)
         elif self.exists():
             self.path.unlink()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            if sys.platform != "win32":
+                import fcntl
+
+                folder = os.open(self.path, os.O_RDONLY)
+                stack.callback(os.close, folder)
+                # Some network file systems have no locks.
+                with suppress(OSError):
+                    fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
 
     def _create(self, chunks: Iterable[bytes]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)

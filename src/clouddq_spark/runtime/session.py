@@ -1,13 +1,21 @@
 """The Spark session: the one we are given, or else a local one with Delta."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
+import pyspark
+from pyspark import inheritable_thread_target
 from pyspark.sql import SparkSession
 
 from clouddq_spark.errors import RunError
+from clouddq_spark.runtime.files import File, is_remote, locate
 from clouddq_spark.runtime.jars import delta_coordinate
 from clouddq_spark.runtime.local import DELTA_SETTINGS, start_local_spark
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 DELTA_FOR_SPARK = {"3": "3.3.3", "4": "4.4.1"}
 
@@ -43,3 +51,35 @@ def require_delta(spark: SparkSession) -> None:
     package = delta_coordinate(spark.version, DELTA_FOR_SPARK.get(spark.version[0], "<version>"))
     options = [f"--packages {package}", *(f"--conf {k}={v}" for k, v in DELTA_SETTINGS.items())]
     raise RunError("This Spark session has no Delta Lake. Start it with:\n  " + " ".join(options))
+
+
+def locate_data(location: str, spark: SparkSession) -> File:
+    """Like `locate`, but on a cluster a bare path is on its default file system, as for Spark."""
+    if location.startswith("/") and not os.path.exists(location) and not is_connect(spark):
+        from clouddq_spark.runtime.hadoop import HadoopFile
+
+        if not is_local(spark) and is_remote((file := HadoopFile(location, spark)).location):
+            return file
+    return locate(location, spark)
+
+
+def in_parallel(
+    spark: SparkSession, work: Callable[[Item], Done], items: Sequence[Item], threads: int
+) -> list[Done]:
+    """`map` on threads that keep the caller's job group and scheduler pool."""
+    if len(items) < 2 or threads < 2:
+        return [work(item) for item in items]
+    # Only Spark 4 and Connect take the session, and then pass its tags on too.
+    takes_session = is_connect(spark) or not pyspark.__version__.startswith("3.")
+    inheriting: Any = (
+        inheritable_thread_target(spark) if takes_session else inheritable_thread_target
+    )
+    pool = ThreadPoolExecutor(threads)
+    try:
+        futures = [pool.submit(inheriting(work), item) for item in items]
+        # A fault waits for the rest, so that nothing is still writing while it is cleared up.
+        wait(futures)
+        return [future.result() for future in futures]
+    finally:
+        # On Ctrl-C, start nothing more and wait for nothing.
+        pool.shutdown(wait=False, cancel_futures=True)

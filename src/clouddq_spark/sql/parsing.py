@@ -2,11 +2,12 @@
 
 import logging
 import re
+from functools import cache
 from itertools import accumulate, pairwise
 
 from sqlglot import Dialect, ParseError, TokenError, exp
 from sqlglot.dialects.spark import Spark
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokens import Token, Tokenizer, TokenType
 
 from clouddq_spark.checks.tables import Sql
 from clouddq_spark.errors import RuleError
@@ -28,10 +29,17 @@ _WRITE = re.compile(
 _RUNS_CODE = re.compile(r"\b((TRY_)?REFLECT|JAVA_METHOD|IDENTIFIER) \(|\bUSING '")
 
 
+@cache
+def _tokenizer(dialect: str) -> type[Tokenizer]:
+    """One that does not take a leading column called `call` or `show` for a command."""
+    usual = Dialect.get_or_raise(dialect).tokenizer_class
+    return type("Tokenizer", (usual,), {"COMMANDS": set()})
+
+
 def tokenize(text: str, dialect: str = "spark") -> list[Token]:
     """The tokens, less any semicolons at the end."""
     try:
-        tokens = Dialect.get_or_raise(dialect).tokenize(text)
+        tokens = _tokenizer(dialect)(dialect).tokenize(text)
     except TokenError:
         raise RuleError("The SQL has a quote or a comment that is never closed.") from None
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
@@ -53,7 +61,7 @@ def refusal(sql: Sql, *, query: bool) -> str | None:
     if ";" in words:
         return f"the SQL holds more than one statement; {wanted}"
     if found := _STATEMENT.match(words) or _WRITE.search(words):
-        return f"the SQL is a {found[0].lstrip(') ').split()[0]} statement; {wanted}"
+        return f"{found[0].lstrip(') ').split()[0]} is not allowed in a rule; {wanted}"
     if found := _RUNS_CODE.search(words):
         return f"{found[0][:-2]} can run other code; {wanted}"
     if re.search("[\u2018\u2019\u201c\u201d]", words):
@@ -108,6 +116,17 @@ class _SpanParser(Spark.parser_class):  # type: ignore[misc,name-defined]
         if node is not None:
             node.meta["span"] = (first.start, self._prev.end + 1)
         return node
+
+
+def span(node: exp.Expr) -> tuple[int, int] | None:
+    """Where an operand stands in Spark SQL. None for a node that only the parser implied."""
+    if "span" in node.meta:
+        start, end = node.meta["span"]
+        return start, end
+    parts = node.parts if isinstance(node, exp.Column | exp.Table) else [node]
+    if isinstance(node, exp.Column | exp.Table | exp.Literal) and "start" in parts[0].meta:
+        return parts[0].meta["start"], parts[-1].meta["end"] + 1
+    return None
 
 
 def parse_spark(text: str) -> exp.Expr:

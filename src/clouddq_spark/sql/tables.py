@@ -63,11 +63,11 @@ class Column:
         return f"CAST({self.sql} AS STRING)" if unsortable else self.sql
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Table:
     name: str
     """A word that stands for the table in our SQL until the query is sent or stored."""
-    columns: tuple[Column, ...]
+    columns: tuple[Column, ...] = field(compare=False)
     malformed: str | None = None
     """In a text file, an extra column that holds the lines which could not be read."""
     placed: str | None = None

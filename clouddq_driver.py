@@ -1,0 +1,6 @@
+"""What spark-submit runs:  spark-submit --py-files clouddq_spark.zip clouddq_driver.py ALL spec.yaml"""
+
+from clouddq_spark.cli.driver import main
+
+if __name__ == "__main__":
+    main()

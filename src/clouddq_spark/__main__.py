@@ -1,0 +1,3 @@
+from clouddq_spark.cli import main
+
+main()

@@ -1,0 +1,134 @@
+"""The rows that one rule fails: as a query to store, and as a sample for a report."""
+
+import re
+from dataclasses import replace
+
+from pyspark.sql import functions as F
+
+from clouddq_spark.checks.measurements import RowsReturned
+from clouddq_spark.checks.result import Sample
+from clouddq_spark.checks.row_tests import IsWellFormed
+from clouddq_spark.engine.faults import as_rule_error
+from clouddq_spark.engine.planner import over
+from clouddq_spark.engine.run import Findings, Run
+from clouddq_spark.errors import RuleError
+from clouddq_spark.sql.row_rules import RowSql, row_sql
+from clouddq_spark.sql.scopes import Scope
+from clouddq_spark.sql.tables import Column, Table
+from clouddq_spark.sql.templates import macros, render
+
+
+def failed_records_query(run: Run, found: Findings) -> str:
+    check = found.check
+    values = {"invocation_id": run.settings.invocation_id, "check": check}
+    if check.statement:
+        errors = found[RowsReturned(check.rows, check.statement)]
+        rows = over(statement_sql(run, found))
+        return render(
+            "rows/failed_records", rows=rows, errors=errors, column=None, references=(), **values
+        )
+    row = _row_sql(run, found)
+    table = row.scope.table
+    return render(
+        "rows/failed_records",
+        rows=_failing(row),
+        errors=None,
+        column=_subject(found, table),
+        references=_references(found, table),
+        **values,
+    )
+
+
+def statement_sql(run: Run, found: Findings) -> str:
+    assert found.check.statement
+    scope = run.scopes.of(found.check.rows, found.window.new)
+    return run.scopes.fit(found.check.statement, scope, query=True).text
+
+
+def sample(run: Run, found: Findings, limit: int | None) -> Sample:
+    """Only the columns that the rule is about, and the reference columns."""
+    assert found.source
+    table = found.source.table
+    if found.check.statement:
+        text = statement_sql(run, found)
+        rows, returned = over(text), run.catalog.columns_of(text)
+        shown = {column.name: column.sql for column in returned}
+        if all(column.name in shown for column in table.columns):
+            about = [*_mentioned(found.check.statement.text, table), *_references(found, table)]
+            shown = {column.name: column.sql for column in about} or shown
+    else:
+        row = _row_sql(run, found)
+        subject = _subject(found, table)
+        joined = " ".join(condition for join in row.joins for condition in join.on)
+        about = [
+            *filter(None, [subject]),
+            *_mentioned(f"{row.fails} {joined}", table),
+            *_references(found, table),
+        ]
+        shown = {column.name: column.sql for column in about}
+        if found.source.format in ("csv", "tsv") and row.scope.table.placed:
+            row, place = _numbered(row, several_files=len(found.source.files) > 1)
+            shown = {
+                **place,
+                **{f"{name} " if name in place else name: sql for name, sql in shown.items()},
+            }
+        rows = _failing(row)
+    with as_rule_error():
+        frame = run.views.frame(
+            rows.select(*(f"{sql} AS c{n}" for n, sql in enumerate(shown.values())))
+        )
+        if (
+            "record" in shown
+            and not found.check.statement
+            and found.source.format in ("csv", "tsv")
+        ):
+            frame = frame.orderBy(*frame.columns[: 2 if len(found.source.files) > 1 else 1])
+        frame = frame.select(*(F.col(name).cast("string") for name in frame.columns))
+        fetched = frame.toLocalIterator() if limit is None else frame.limit(limit).collect()
+    return Sample(tuple(shown), map(tuple, fetched))
+
+
+def _row_sql(run: Run, found: Findings) -> RowSql:
+    if not found.check.row_rule:
+        raise RuleError(f"{found.check.rule_id} is about the table as a whole, so no row fails it.")
+    return row_sql(found.check.row_rule, run.scopes, found.window.new)
+
+
+def _failing(row: RowSql) -> Scope:
+    if row.is_plain:
+        # In CASE again, as Spark may test the parts of a WHERE in any order.
+        return row.scope.where(row.fails_anywhere)
+    failed = row.scope.table.own("failed")
+    return over(row.select("data.*", f"{row.fails} AS {failed}")).where(failed)
+
+
+def _numbered(row: RowSql, *, several_files: bool) -> tuple[RowSql, dict[str, str]]:
+    table = row.scope.table
+    place, record = f"data.{table.own('place')}", table.own("record")
+    number = f"{macros('rows/labels').record_number(place)} AS {record}"
+    numbered = Table(f"({Scope(table).select('*', number, placed=True)})", table.columns)
+    row = replace(row, scope=replace(row.scope, table=numbered), needs_places=False)
+    file = {"file": f"substring_index({place}.file, '/', -1)"} if several_files else {}
+    return row, {**file, "record": f"data.{record}"}
+
+
+def _subject(found: Findings, table: Table) -> Column | None:
+    rule = found.check.row_rule
+    if rule and isinstance(rule.test, IsWellFormed) and table.malformed:
+        return Column((table.malformed,), "string")
+    return table.column(found.check.column) if found.check.column else None
+
+
+def _references(found: Findings, table: Table) -> list[Column]:
+    names = found.check.reference_columns
+    if names == ("*",):
+        return sorted(table.columns, key=lambda column: column.name)
+    return list(dict.fromkeys(map(table.column, names)))
+
+
+def _mentioned(sql: str, table: Table) -> list[Column]:
+    """The columns that SQL names, other than to put rows in order."""
+    sql = re.sub(r"'(?:[^'\\]|\\.)*'|ORDER BY data\..*", "", sql, flags=re.DOTALL)
+    words = re.findall(r"`((?:[^`]|``)+)`|\b(?!data\.)(\w+)\b(?!\()", sql)
+    names = {(quoted.replace("``", "`") or plain).lower() for quoted, plain in words}
+    return [column for column in table.columns if column.name.lower() in names]

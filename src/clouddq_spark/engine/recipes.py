@@ -1,0 +1,184 @@
+"""How each kind of measurement is taken."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+from clouddq_spark.checks import measurements as kinds
+from clouddq_spark.checks import row_tests as tests
+from clouddq_spark.checks.measurements import DataFile, Field, Measurement, Tally
+from clouddq_spark.checks.row_tests import RowRule
+from clouddq_spark.checks.tables import Rows
+from clouddq_spark.engine import keys, listing
+from clouddq_spark.engine.catalog import Catalog
+from clouddq_spark.engine.planner import Probe, Recipe, over
+from clouddq_spark.engine.sources import from_micros
+from clouddq_spark.errors import RuleError
+from clouddq_spark.runtime.files import File
+from clouddq_spark.runtime.session import locate_data
+from clouddq_spark.sql.row_rules import row_sql
+from clouddq_spark.sql.scopes import Scope, Scopes
+from clouddq_spark.sql.tables import NUMBERS, TIMES, Column, require_kind
+from clouddq_spark.sql.templates import macros
+from clouddq_spark.sql.values import as_number
+
+sql = macros("plan/aggregates")
+
+
+@dataclass(frozen=True)
+class Recipes:
+    catalog: Catalog
+    scopes: Scopes
+    new: Scope | None
+    """On an incremental run, the rows to keep to."""
+
+    def measure(self, measurement: Measurement[Any]) -> Recipe[Any]:
+        match measurement:
+            case kinds.RowCount(rows):
+                return (yield [Probe(self._scope(rows), sql.rows())])[0]
+            case kinds.RowTally(rule):
+                return (yield from self._tally(rule))
+            case kinds.Statistic():
+                return (yield from self._statistic(measurement))
+            case kinds.Newest(rows, column):
+                return (yield from newest(self._scope(rows), column))
+            case kinds.Keys(rows, key):
+                return (yield from keys.spread(self._scope(rows), key))
+            case kinds.RowsReturned(rows, query):
+                text = self.scopes.fit(query, self._scope(rows), query=True).text
+                return (yield [Probe(over(text), sql.rows())])[0]
+            case kinds.ValueReturned(rows, query):
+                return (
+                    yield from self._value(
+                        self.scopes.fit(query, self._scope(rows), query=True).text
+                    )
+                )
+            case kinds.Schema(entity):
+                return tuple(map(_field, self.catalog.of(entity).columns))
+            case kinds.ColumnOf(entity, column):
+                return _field(self.catalog.of(entity).column(column))
+            case kinds.Files():
+                return self._files(measurement)
+        raise NotImplementedError(measurement)
+
+    def _scope(self, rows: Rows) -> Scope:
+        return self.scopes.of(rows, self.new)
+
+    def _tally(self, rule: RowRule) -> Recipe[Tally]:
+        row = row_sql(rule, self.scopes, self.new)
+        scope = row.scope
+        if self.new is None and (by_key := keys.tally(rule, scope)):
+            return (yield from by_key)
+        if isinstance(rule.test, tests.NotNull) and rule.nulls in ("test", "fail"):
+            rows, values = yield [
+                Probe(scope, sql.rows()),
+                Probe(scope, sql.values(scope.table.column(rule.test.column))),
+            ]
+            return Tally(values, rows - values, 0)
+        conditions = {
+            "failed": row.fails,
+            "null": row.is_null,
+            "unreadable": row.unreadable and f"{row.fails} AND ({row.unreadable})",
+        }
+        wanted = {name: condition for name, condition in conditions.items() if condition}
+        if not row.is_plain:
+            scope = over(row.select(*(f"{test} AS {name}_row" for name, test in wanted.items())))
+            wanted = {name: f"{name}_row" for name in wanted}
+        probes = {name: Probe(scope, sql.rows_where(test)) for name, test in wanted.items()}
+        # Counting a column's values is cheaper, and shared with its other rules.
+        by_values = row.is_plain and row.is_null and len(rule.columns) == 1
+        if by_values:
+            probes["null"] = Probe(scope, sql.values(scope.table.column(rule.columns[0])))
+        rows, *values = yield [Probe(scope, sql.rows()), *probes.values()]
+        counts = {"null": 0, **dict(zip(probes, values, strict=True))}
+        if by_values:
+            counts["null"] = rows - counts["null"]
+        return Tally(success=rows - counts["failed"] - counts["null"], **counts)
+
+    def _statistic(self, statistic: kinds.Statistic) -> Recipe[float | None]:
+        scope = self._scope(statistic.rows)
+        columns = [scope.table.column(name) for name in statistic.columns]
+        if statistic.function.endswith("_length"):
+            require_kind(columns[0], ["text"], "text")
+            (length,) = yield [Probe(scope, getattr(sql, statistic.function)(columns[0].sql))]
+            return None if length is None else float(length)
+        for column in columns:
+            require_kind(column, ["text"] if column.is_cell else NUMBERS, "numbers")
+        x, *others = map(as_number, columns)
+        if statistic.function == "correlation":
+            aggregates = [sql.co_moment(x, *others), sql.moment(x, *others), sql.moment(*others, x)]
+        else:
+            aggregates = [getattr(sql, statistic.function)(x)]
+        value, *moments = yield from _of_numbers(scope, columns, aggregates)
+        if value is None and statistic.function == "sum":
+            (value,) = yield [Probe(scope, sql.sum_of_doubles(x))]
+        if value is not None and moments:
+            spread = math.sqrt(moments[0] * moments[1])
+            return value / spread if spread else math.nan
+        return None if value is None else float(value)
+
+    def _value(self, query: str) -> Recipe[float | None]:
+        columns = self.catalog.columns_of(query)
+        if len(columns) != 1:
+            raise RuleError(f"The query must return one column, but it returns {len(columns)}.")
+        require_kind(columns[0], [*NUMBERS, "boolean", "text"], "a number")
+        returned = over(query)
+        rows, value = yield [Probe(returned, sql.rows()), Probe(returned, sql.number(columns[0]))]
+        if rows != 1:
+            raise RuleError(f"The query must return one row, but it returns {rows:,}.")
+        return None if value is None else float(value)
+
+    def _files(self, wanted: kinds.Files) -> tuple[DataFile, ...]:
+        spark = self.catalog.views.spark
+        if wanted.path:
+            root, files = listing.data_files(locate_data(wanted.path, spark))
+            found = [root.at(file.location) for file in files]
+        else:
+            source = self.catalog.source(wanted.entity)
+            locations = [file.location for file in source.files] or map(
+                unquote, source.frame.inputFiles()
+            )
+            found = [locate_data(location, spark) for location in sorted(locations)]
+        return tuple(
+            DataFile(
+                listed.location, listed.size, listed.modified, _checksum(file, wanted.checksum)
+            )
+            for file in found
+            for listed in file.walk()
+        )
+
+
+def newest(scope: Scope, name: str) -> Recipe[datetime | None]:
+    column = scope.table.column(name)
+    require_kind(column, [*TIMES, "text"], "dates or timestamps")
+    (micros,) = yield [Probe(scope, sql.newest(column))]
+    return None if micros is None else from_micros(micros)
+
+
+def _of_numbers(scope: Scope, columns: list[Column], aggregates: list[str]) -> Recipe[list[Any]]:
+    """The aggregates' values, unless they would leave out cells that are not numbers."""
+    cells = [column for column in columns if column.is_cell]
+    unreadable = [sql.rows_where(f"{c.sql} IS NOT NULL AND {as_number(c)} IS NULL") for c in cells]
+    values = yield [Probe(scope, aggregate) for aggregate in (*unreadable, *aggregates)]
+    for column, count in zip(cells, values, strict=False):
+        if count:
+            raise RuleError(
+                f"The rule needs numbers, but {count:,} of {column.name}'s cells are not."
+            )
+    return list(values[len(cells) :])
+
+
+def _field(column: Column) -> Field:
+    return Field(column.name, column.type.replace("`", ""), column.is_cell)
+
+
+def _checksum(file: File, algorithm: str | None) -> str | None:
+    if algorithm is None:
+        return None
+    digest = hashlib.new(algorithm)
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
