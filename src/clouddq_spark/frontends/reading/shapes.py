@@ -180,10 +180,9 @@ class Record(Shape):
 
     def _note_unknown(self, name: str, item: Node, owner: str, problems: Problems) -> str | None:
         text = f"unknown field {shown(name)} in {owner}"
-        if close := misspelling_of(name, tuple(self.fields)):
-            problems.error(item.at, text, f"Did you mean {close!r}?")
-        elif name in self.mistaken:
-            problems.error(item.at, text, self.mistaken[name])
+        close = misspelling_of(name, tuple(self.fields))
+        if close or name in self.mistaken:
+            problems.error(item.at, text, self.mistaken.get(name, f"Did you mean {close!r}?"))
         elif self.strict:
             listing = f"It takes {', '.join(self.fields)}."
             problems.error(item.at, text, did_you_mean(shortened(name), self.fields) or listing)
