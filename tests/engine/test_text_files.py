@@ -5,13 +5,16 @@ import csv
 import gzip
 import io
 import random
+import re
 
 import pytest
+import yaml
 from pyspark.sql import functions as F
 
 from clouddq_spark.engine.text_files import read_csv, read_json, survey, text_file
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import locate
+from tests.conftest import ROOT
 
 AB = ("a", "b")
 WIDE = tuple(f"column {number}" for number in range(1000))
@@ -39,6 +42,11 @@ CSV = {
     ),
     "mark, CRLF, semicolons": case('\ufeff"a"; b \r\n1;x\r\n\r\n;\r\n  \r\n"";""\r\n2;y'),
     "CR and tabs": case("a\tb\r1\tx\r\t\r2\ty\r"),
+    "a space after every separator": case(
+        'a, b\n1, "x,y"\n2, \n', rows=[("1", "x,y"), ("2", None)]
+    ),
+    "a space after some separators": case("a, b\n1, x\n2,y\n", rows=[("1", " x"), ("2", "y")]),
+    "a cell that ends in CR": case('a,b\n1,"x\r"\n', rows=[("1", "x\r")]),
     "sep line": case("sep=|\na|b\n1|x\n2|y\n"),
     "long separator": case("a::b\n1::x\n2::y\n", Delimiter="::"),
     "title": case("\nReport,\n,\nb,\na,b\n1,x\na,b\n", rows=[("1", "x"), AB]),
@@ -246,6 +254,7 @@ def test_a_replacement_character_is_valid_text(spark, shared):
         pytest.param("a,b\n1,x|y|z\n2,x|y|z,\n", {}, AB, ",", False, id="lists in cells"),
         pytest.param("a;b, c\nx;y\n", {}, ("a", "b, c"), ";", False, id="comma in a name"),
         pytest.param("Sales, May\n\na;b\nx;y\n", {}, AB, ";", False, id="comma in a title"),
+        pytest.param("# x\n# y\n# z\n# w\na,b\n1,2\n3,4\n", {}, AB, ",", False, id="remarks"),
         pytest.param("a,b\n1,2,3\n", {}, AB, ",", False, id="only a long row"),
         pytest.param("\n" * 70_000 + "a|b\n", {}, AB, "|", False, id="header far down"),
     ],
@@ -301,3 +310,12 @@ def test_faults_name_their_cause_and_no_cell(spark, tmp_path, reader, content, o
     with pytest.raises(RuleError, match=message) as raised:
         read(reader, spark, tmp_path, content, options)
     assert "secret" not in str(raised.value).lower()
+
+
+def test_the_manuals_example(spark, tmp_path):
+    page = (ROOT / "docs/text-files.md").read_text(encoding="utf-8")
+    spec, content = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    options = yaml.safe_load(spec)["entities"]["PRICES"]["options"]
+    table = read(read_csv, spark, tmp_path, content.encode(options["encoding"]), options)
+    assert (table.columns, table.decimal_comma) == (("Code", "Item", "Price"), True)
+    assert rows_of(table) == [("00501", "Café; large", "3,50"), Bad("00502;Tea")]

@@ -39,6 +39,8 @@ class Scan:
             or is_wide(layout.encoding)
             or (self.keep_empty_rows and layout.width > 1 and layout.dialect.sep.isspace())
         )
+        # Whole files are split at LF alone: otherwise a CRLF within quotes would lose its CR.
+        self.leaves_cr = self.whole_files and findings.crlf
         self.has_empty_rows = findings.empty_rows or self.whole_files
 
     def frame(
@@ -51,10 +53,10 @@ class Scan:
     ) -> DataFrame:
         """The columns as these types, then the partitions and the malformed text."""
         require_known(spark, self.layout.encoding)
-        reader = spark.read.format("csv").options(**self._spark_options())
+        options, fields = self._spark_options(), [*self.fields, "_record"]
         carried = [ident(name) for name in partitions]
-        records = load(reader, root, files, [*self.fields, "_record"], partitions)
-        if self.whole_files and self.layout.width == 1:
+        records = load(spark, root, files, "csv", options, fields=fields, partitions=partitions)
+        if self.leaves_cr and self.layout.width == 1:
             records = records.where(r"_c0 IS DISTINCT FROM '\r'")
         if self.whole_files or recoded("", self.layout.encoding):
             records = select(records, *self._as_written(), *carried)
@@ -69,6 +71,7 @@ class Scan:
             "sep": dialect.sep.replace("\\", "\\\\"),
             "quote": dialect.quote,
             "escape": dialect.escape,
+            "ignoreleadingwhitespace": str(dialect.padded).lower(),
             "encoding": spark_charset(self.layout.encoding),
             "header": str(self.spark_skips_header).lower(),
             "multiline": str(self.whole_files).lower(),
@@ -81,12 +84,12 @@ class Scan:
     def _as_written(self) -> list[str]:
         """The fields and `_record`, less the marks that Spark's decoding and parsing leave."""
         texts = {name: recoded(name, self.layout.encoding) for name in (*self.fields, "_record")}
-        if self.whole_files:
-            first, last = self.fields[0], self.fields[-1]
-            if not self.layout.leading:
-                texts[first] = f"nullif(trim(LEADING '\ufeff' FROM {texts[first]}), '')"
-            # Records are split at LF alone: otherwise a CRLF within quotes would lose its CR.
+        first, last = self.fields[0], self.fields[-1]
+        if self.whole_files and not self.layout.leading:
+            texts[first] = f"nullif(trim(LEADING '\ufeff' FROM {texts[first]}), '')"
+        if self.leaves_cr:
             texts[last] = rf"nullif(trim(TRAILING '\r' FROM {texts[last]}), '')"
+        if self.whole_files:
             texts["_record"] = rf"trim(BOTH '\r\n' FROM {texts['_record']})"
         return [f"{text} AS {name}" for name, text in texts.items()]
 

@@ -110,11 +110,11 @@ def _inferred(
     """From every record: a sample would lose the fields and types that it missed."""
     encoding = files[0].encoding
     # With `multiLine`, Spark would take brackets in a path for a pattern a second time.
-    reader = spark.read.format("json").options(**parsing).option("wholetext", whole)
+    options = {**parsing, "wholetext": str(whole)}
     if encoding != "utf-8" and not is_wide(encoding):
-        reader = reader.option("encoding", spark_charset(encoding)).option("lineSep", "\n")
+        options |= {"encoding": spark_charset(encoding), "lineSep": "\n"}
     try:
-        schema = load(reader, root, files).schema
+        schema = load(spark, root, files, "json", options).schema
     except AnalysisException as error:
         if "COLUMN_ALREADY_EXISTS" not in str(error):
             raise
@@ -137,8 +137,8 @@ def _records(
     whole: bool,
 ) -> DataFrame:
     """Each record's text as `_text`, then the partitions."""
-    reader = spark.read.format("text").option("wholetext", whole)
-    frame = load(reader, root, files, ["_text"], partitions)
+    options = {"wholetext": str(whole)}
+    frame = load(spark, root, files, "text", options, fields=["_text"], partitions=partitions)
     carried = [ident(name) for name in partitions]
     frame = select(frame, f"{decoded('_text', files[0].encoding)} AS _text", *carried)
     text = F.btrim("_text", F.lit(BLANKS))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from clouddq_spark.engine.text_files.decimals import WITH_COMMA
 from clouddq_spark.engine.text_files.dialect import (
@@ -59,6 +60,13 @@ def find_layout(file: TextFile, options: Options) -> Layout | None:
         # The header has no separator, so any in the cells is text, unless the format claims it.
         dialect = replace(dialect, sep="\t" if ".tsv" in file.file.name.lower() else ",")
         records = dialect.records(rest)
+    if (
+        "ignoreleadingwhitespace" not in options
+        and not dialect.sep.isspace()
+        and _is_padded(records[titles:])
+    ):
+        dialect = replace(dialect, padded=True)
+        records = dialect.records(rest)
     sample = records[titles + options.has_header :]
     if options.has_header:
         names, width = _columns(records[titles], sample)
@@ -90,7 +98,7 @@ def _titles(
     file: TextFile, records: Sequence[Record], dialect: Dialect, lines: Sequence[str]
 ) -> int:
     """How many records stand above the header. They are narrower than the table."""
-    usual = commonest(filled(record) for record in reversed(records))
+    usual = commonest(filled(record) for record in records[len(records) // 2 :])
     top = records[:MOST_TITLE_RECORDS]
     count = next((index for index, record in enumerate(top) if filled(record) >= usual), 0)
     first, header, rows = records[0], records[count], records[count + 1 :]
@@ -99,15 +107,28 @@ def _titles(
     one_cell = filled(first) == 1
     names = not any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in header)
     # Without one of these signs, it could as well be one column with a comma in its cells.
-    set_apart = len(dialect.records(lines[: count + 1])) <= count
+    set_apart = first[0].startswith("#") or len(dialect.records(lines[: count + 1])) <= count
     if one_cell and names and (set_apart or len(first) > 1 or len(header) > 2):
         return count
-    if not (one_cell or names) or any(len(row) == len(first) != len(header) for row in records[1:]):
+    others = rows if one_cell else records[1:]
+    if not (one_cell or names) or any(len(row) == len(first) != len(header) for row in others):
         return 0
     raise RuleError(
         f"{file} starts with a line that has fewer fields than the rest, so it may be a title. "
         "Set the option `skip_rows` to the number of lines above the header, or to 0."
     )
+
+
+def _is_padded(records: Sequence[Record]) -> bool:
+    """Whether a space follows every separator, those in the header included."""
+    # A quote after a space does not count yet, so only the fields before the first are sure.
+    fields = (
+        cell
+        for record in records
+        for cell in takewhile(lambda cell: not cell.startswith(' "'), record[1:])
+    )
+    header_is = len(records[0]) > 1 and records[0][1].startswith(" ")
+    return header_is and all(cell.startswith(" ") for cell in fields if cell)
 
 
 def _columns(header: Record, sample: Sequence[Record]) -> tuple[Record, int]:

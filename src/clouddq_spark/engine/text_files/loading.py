@@ -1,9 +1,9 @@
 """Hands a list of files to Spark."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
-from pyspark.sql import DataFrame, DataFrameReader
+from pyspark.sql import DataFrame, SparkSession
 
 from clouddq_spark.engine.text_files.text_file import TextFile
 from clouddq_spark.runtime.files import File, escape_glob
@@ -27,25 +27,33 @@ def partition_columns(root: File, files: Iterable[TextFile]) -> tuple[str, ...]:
 
 
 def load(
-    reader: DataFrameReader,
+    spark: SparkSession,
     root: File,
     files: Sequence[TextFile],
+    format: str,
+    options: Mapping[str, str],
+    *,
     fields: Sequence[str] = (),
     partitions: Sequence[str] = (),
 ) -> DataFrame:
     """Exactly these files. Named fields, and the partitions with them, are read as text."""
+    nesting = {"basePath": root.uri} if partitions else {"recursiveFileLookup": "true"}
+    reader = spark.read.format(format).options(**options, **nesting)
     if fields:
         reader = reader.schema(", ".join(f"{ident(n)} STRING" for n in (*fields, *partitions)))
-    if partitions:
-        reader = reader.option("basePath", root.uri)
-    else:
-        reader = reader.option("recursiveFileLookup", "true")
     if len(files) > MOST_PATHS_WITHOUT_A_JOB:
-        whole = reader.load(escape_glob(root.uri))
-        found = whole.inputFiles()
-        if len(found) == len(files) == len(among(files, found)):
-            return whole
+        folder = escape_glob(root.uri)
+        # Listed as plain text first, since other files could upset inference or partitions.
+        if _reads(spark.read.text(folder, recursiveFileLookup=True), files):
+            frame = reader.load(folder)
+            if _reads(frame, files):
+                return frame
     return reader.load([escape_glob(file.file.uri) for file in files])
+
+
+def _reads(frame: DataFrame, files: Sequence[TextFile]) -> bool:
+    found = frame.inputFiles()
+    return len(found) == len(files) == len(among(files, found))
 
 
 def among(files: Sequence[TextFile], spark_uris: Iterable[str]) -> list[TextFile]:

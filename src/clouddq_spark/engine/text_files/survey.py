@@ -26,6 +26,7 @@ MOST_REMOTE_FILES_ON_DRIVER = 32
 @dataclass
 class Findings:
     quoted_line_breaks: bool = False
+    crlf: bool = False
     empty_rows: bool = False
     """Whether there may be any. Looking for them makes Spark convert every column."""
 
@@ -41,10 +42,12 @@ def survey(
 ) -> Findings:
     """Refuses bytes that do not decode, and quotes that would be misread."""
     suspects = _worth_reading(spark, root, files, dialect.quote)
-    findings = Findings(empty_rows=len(suspects) < len(files))
+    unread = len(suspects) < len(files)
+    findings = Findings(crlf=unread, empty_rows=unread)
     for file in suspects:
         quotes = _Quotes(file, dialect, options)
         for index, block in enumerate(file.blocks()):
+            findings.crlf = findings.crlf or ("\r" in block and "\r\n" in block)
             findings.empty_rows = findings.empty_rows or _has_empty_row(block, dialect)
             if dialect.quote and dialect.quote in block:
                 quotes.follow(block, index)
@@ -67,7 +70,7 @@ def _worth_reading(
     if quote:
         quotes = F.octet_length(line) - F.octet_length(F.replace(line, F.lit(quote)))
         suspect |= (quotes % 2 == 1) | line.contains(f"\\{quote}")
-    lines = load(spark.read.format("text"), root, files)
+    lines = load(spark, root, files, "text", {})
     found = lines.where(suspect).select("_metadata.file_path").distinct().collect()
     return among(files, (row.file_path for row in found))
 
