@@ -1,4 +1,4 @@
-"""What spark-submit runs:  spark-submit --py-files clouddq_spark.zip clouddq_driver.py ALL spec.yaml"""
+"""spark-submit --py-files clouddq_spark.zip clouddq_driver.py ALL spec.yaml [OPTIONS]"""
 
 from clouddq_spark.cli.driver import main
 

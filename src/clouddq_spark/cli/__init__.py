@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,6 +61,7 @@ class _Handler(logging.StreamHandler):  # type: ignore[type-arg]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    warnings.filterwarnings("ignore", module="pyspark")
     handler = _Handler()
     if not sys.stderr.isatty():
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))

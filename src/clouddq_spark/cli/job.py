@@ -81,7 +81,11 @@ class Job:
         raise click.exceptions.Exit(self._exit_code(results))
 
     def _spark(self) -> "SparkSession":
-        return spark_from(self.arguments["conf"], verbose=self.arguments["debug"])
+        return spark_from(
+            self.arguments["conf"],
+            verbose=self.arguments["debug"],
+            archive_classes=not self.arguments["dry_run"],
+        )
 
     def _options(self, spec: Spec, tables: Mapping[str, Data]) -> Options:
         given, spark = self.arguments, self._spark()

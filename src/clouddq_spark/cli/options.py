@@ -35,7 +35,7 @@ def spark_options(command: Command) -> Command:
     )(command)
 
 
-def spark_from(conf: Mapping[str, str], *, verbose: bool = False) -> "SparkSession":
+def spark_from(conf: Mapping[str, str], **local: bool) -> "SparkSession":
     from clouddq_spark.runtime.session import get_spark
 
-    return get_spark(conf, verbose=verbose)
+    return get_spark(conf, **local)

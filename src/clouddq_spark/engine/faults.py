@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import unquote
 
+import pyspark
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import AnalysisException, PySparkException
 
@@ -72,7 +73,11 @@ def _before_the_scan(text: str) -> str:
 @contextmanager
 def quiet_pyspark() -> Iterator[None]:
     """PySpark 4 prints the whole of each error that it raises, cells included."""
-    loggers = [logging.getLogger(f"{kind}QueryContextLogger") for kind in ("SQL", "DataFrame")]
+    loggers = []
+    if not pyspark.__version__.startswith("3."):
+        from pyspark.logger import PySparkLogger
+
+        loggers = [PySparkLogger.getLogger(f"{of}QueryContextLogger") for of in ("SQL", "DataFrame")]
 
     def drop(_record: logging.LogRecord) -> bool:
         return False

@@ -1,52 +1,79 @@
 """A quiet local Spark with Delta, bound to loopback."""
 
 import os
+import re
 import shutil
 import subprocess
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from clouddq_spark.errors import RunError
+from clouddq_spark.runtime.class_archive import ClassArchive
 from clouddq_spark.runtime.jars import delta_jars
 
 DELTA_SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
+NEEDS_JAVA = (
+    "Spark needs Java 17 or later: install it with `sudo apt install default-jre-headless` or "
+    "`brew install openjdk@17`, or set JAVA_HOME."
+)
+_JAVA_OPTIONS = "spark.driver.defaultJavaOptions"
 
 
-def start_local_spark(settings: Mapping[str, str], *, verbose: bool = False) -> SparkSession:
-    if not shutil.which(Path(os.environ.get("JAVA_HOME", ""), "bin", "java")) and not shutil.which(
-        "java"
-    ):
-        raise RunError("Spark needs Java 17 or later.")
-    conf = SparkConf(loadDefaults=False).setAll(list({**_defaults(), **settings}.items()))
-    environment = {
-        **os.environ,
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_DIST_CLASSPATH": os.pathsep.join(map(str, delta_jars())),
-    }
-    os.environ.update(environment)
-    output = sys.__stderr__ if verbose else subprocess.DEVNULL
-    gateway = launch_gateway(conf, {"stdout": output, "stderr": output})
-    SparkContext(conf=conf, gateway=gateway)
+def start_local_spark(
+    settings: Mapping[str, str], *, verbose: bool = False, archive_classes: bool = False
+) -> SparkSession:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    if java is None:
+        raise RunError(NEEDS_JAVA)
+    jars = [*map(str, delta_jars()), *filter(None, [os.environ.get("SPARK_DIST_CLASSPATH")])]
+    settings = {**_defaults(), **settings}
+    archive = ClassArchive(java, [pyspark.__file__, pyspark.__version__, *jars], archive_classes)
+    with _environment(SPARK_LOCAL_IP="127.0.0.1", SPARK_DIST_CLASSPATH=os.pathsep.join(jars)):
+        gateway = _launch(settings, archive.java_options(), verbose)
+        if gateway is None and archive.is_recording:
+            # Not every build of Java can record its classes.
+            gateway = _launch(settings, "", verbose)
+            if gateway is not None:
+                archive.give_up()
+    if gateway is None:
+        raise RunError(f"Spark did not start; --debug shows why. {NEEDS_JAVA}")
+    archive.save_at_exit(gateway.proc)
+    SparkContext(conf=SparkConf(_jvm=gateway.jvm), gateway=gateway)
     return SparkSession.builder.getOrCreate()
 
 
+def _launch(settings: Mapping[str, str], java_options: str, verbose: bool) -> Any:
+    conf = SparkConf().setAll(list(settings.items()))
+    conf.set(_JAVA_OPTIONS, f"{settings.get(_JAVA_OPTIONS, '')} {java_options}")
+    # Spark's log can quote cells, and stdout is kept for results.
+    output = 2 if verbose else subprocess.DEVNULL
+    try:
+        return launch_gateway(conf, {"stdout": output, "stderr": output})
+    except RuntimeError:
+        return None
+
+
 def _defaults() -> dict[str, str]:
+    """Ours, less whatever the user has set in Spark's usual places."""
     cores = os.cpu_count() or 2
-    return {
+    defaults = {
         **DELTA_SETTINGS,
         "spark.master": "local[*]",
         "spark.app.name": "clouddq",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.memory": "4g",
+        "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", "4g"),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.ansi.enabled": "true",
@@ -54,3 +81,26 @@ def _defaults() -> dict[str, str]:
         "spark.sql.shuffle.partitions": str(4 * cores),
         "spark.databricks.delta.snapshotPartitions": "1",
     }
+    if Path("metastore_db").is_dir() or (_conf_folder() / "hive-site.xml").exists():
+        defaults["spark.sql.catalogImplementation"] = "hive"
+    file = _conf_folder() / "spark-defaults.conf"
+    theirs = re.sub(r"(?m)^\s*#.*", "", file.read_text()) if file.exists() else ""
+    theirs += f" {os.environ.get('PYSPARK_SUBMIT_ARGS', '')}"
+    theirs = theirs.replace("--master", "spark.master").replace("--driver-", "spark.driver.")
+    return {key: value for key, value in defaults.items() if key not in theirs}
+
+
+def _conf_folder() -> Path:
+    home = os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent
+    return Path(os.environ.get("SPARK_CONF_DIR") or Path(home, "conf"))
+
+
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
