@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from clouddq_spark.outputs import console
+from tests.conftest import ROOT
 from tests.outputs.examples import FAILED, MARKED_UP, PASSED, RESULTS
 
 
@@ -35,7 +36,7 @@ def test_a_scheduler_gets_plain_lines(capsys):
     console.print_results(RESULTS)
     assert capsys.readouterr() == (
         'ERROR        checks / Rule_1 on orders: IsComplete "x": No column x\n'
-        "FAIL (error) TOTALS / MATCH on orders: the statement returned 1 row\n"
+        "FAIL (error) TOTALS / MATCH on orders: The statement returned 1 row\n"
         "FAIL (warn)  WAGE / RANGE on staff [Wage]: 2 of 5 rows failed (40%)\n"
         "PASS         ID / TYPE on staff [ID]: 4 rows passed, 1 null\n"
         "METRIC       checks / Analyzer_1 on orders: Mean = 2.5\n"
@@ -73,3 +74,7 @@ def test_progress_leaves_a_piped_stdout_alone(capsys, terminal):
     assert "Starting Spark" in screen.text()
     assert "3/4 queries" in screen.text()
     assert capsys.readouterr().out == "{}\n"
+
+
+def test_the_manual_shows_these_lines():
+    assert "\n".join(console.result_lines(RESULTS)) in (ROOT / "docs/reports.md").read_text()

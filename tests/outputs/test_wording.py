@@ -11,8 +11,16 @@ FINDINGS = {
         replace(FAILED, outcome="PASS"),
         "2 of 5 rows failed (40%)",
     ),
+    "the message repeats the counts": (
+        replace(FAILED, message="2 of 5 rows failed."),
+        "2 of 5 rows failed (40%)",
+    ),
+    "the message adds to them": (
+        replace(FAILED, message="2 of 5 rows failed; 90% must pass.", null_count=9),
+        "2 of 5 rows failed (40%), 9 null. 90% must pass.",
+    ),
     "nulls are counted apart": (PASSED, "4 rows passed, 1 null"),
-    "a statement": (STATEMENT, "the statement returned 1 row"),
+    "a statement": (STATEMENT, "The statement returned 1 row"),
     "a table-level rule": (result(outcome="FAIL", message="Too\n  old"), "Too old"),
     "an analyzer": (ANALYZER, "Mean = 2.5"),
     "a large metric": (result(metrics={"Sum": 123456789012.0}), "Sum = 123,456,789,012"),
@@ -24,6 +32,14 @@ FINDINGS = {
 @pytest.mark.parametrize(("given", "expected"), FINDINGS.values(), ids=FINDINGS)
 def test_finding(given, expected):
     assert wording.finding(given) == expected
+
+
+@pytest.mark.parametrize(
+    ("table_id", "expected"),
+    [("p.d.t", "p.d.t"), ("/in/2025/staff.csv", "staff.csv"), ("s3a://b/orders/v1/", "orders/v1")],
+)
+def test_short_name(table_id, expected):
+    assert wording.short_name(table_id) == expected
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 import click
 
 from clouddq_spark.cli.options import spark_from, spark_options
-
-DEFAULT_TABLE = "./dq_results/dq_summary"
+from clouddq_spark.cli.run_options import DEFAULT_SUMMARY_TABLE
 
 
 @click.command()
@@ -13,7 +12,7 @@ DEFAULT_TABLE = "./dq_results/dq_summary"
     "--target_summary_table",
     "--target_bigquery_summary_table",
     metavar="TABLE",
-    help=f"The summary table: a catalog name, a path or a URI.  [default: {DEFAULT_TABLE}]",
+    help=f"A catalog name, a path or a URI.  [default: {DEFAULT_SUMMARY_TABLE}]",
 )
 @click.option(
     "--output",
@@ -50,7 +49,7 @@ def report(
     from clouddq_spark.runtime.files import locate
 
     spark = spark_from(conf)
-    history = SummaryTable(spark, table or target_summary_table or DEFAULT_TABLE).read()
+    history = SummaryTable(spark, table or target_summary_table or DEFAULT_SUMMARY_TABLE).read()
     file = locate(output, spark)
     write_dashboard(file, history, days=days)
     click.echo(f"Wrote {file}")

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 MOST_ROWS = {"ERROR": 200, "FAIL": 200, "PASS": 30, "METRIC": 30}
 LEFT_OUT = {"ERROR": "errors", "FAIL": "failures", "PASS": "passes", "METRIC": "analyzers"}
 STYLES = {"ERROR": "bold magenta", "FAIL": "bold red", "PASS": "green", "METRIC": "cyan"}
-LONGEST_CELL = 400
 
 
 def print_results(results: Sequence[Result]) -> None:
@@ -50,13 +49,13 @@ def progress() -> Iterator[Callable[[int, int], None]]:
         redirect_stdout=sys.stdout.isatty(),
     ) as bar:
         task = bar.add_task("Starting Spark", total=None)
-        # One step is kept back, since a full bar stops the spinner while results are written.
-        yield lambda done, total: bar.update(
-            task,
-            description=f"Checking: {done:,}/{total:,} queries",
-            completed=done,
-            total=total + 1,
-        )
+
+        def advance(done: int, total: int) -> None:
+            stage = f"Checking: {done:,}/{total:,} queries" if done < total else "Finishing"
+            # One step is kept back, since a full bar stops the spinner while results are written.
+            bar.update(task, description=stage, completed=done, total=total + 1)
+
+        yield advance
 
 
 def _draw(results: Sequence[Result]) -> None:
@@ -88,16 +87,12 @@ def _table(results: Sequence[Result]) -> "Table":
 
     table = Table(
         Column("Outcome", no_wrap=True, min_width=7),
-        *(Column(title, overflow="fold") for title in ("Rule", "Checked", "Finding")),
+        *(Column(title, overflow="fold") for title in wording.COLUMNS),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
         collapse_padding=True,
     )
     for result in results:
-        status = wording.status(result)
-        texts = wording.name(result), wording.subject(result), wording.explanation(result)
-        table.add_row(
-            Text(wording.verdict(result), STYLES[status]),
-            *(Text(wording.shorten(text, LONGEST_CELL)) for text in texts),
-        )
+        verdict = Text(wording.verdict(result), STYLES[wording.status(result)])
+        table.add_row(verdict, *map(Text, wording.cells(result)))
     return table

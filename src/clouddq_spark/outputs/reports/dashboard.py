@@ -134,8 +134,10 @@ def _score_chart(scores: Sequence[Row]) -> dict[str, Any]:
             if at is not None:
                 ran_at[period] = max(at, ran_at.get(period, at))
     periods = sorted(ran_at)
+    tables = {wording.one_line(row.table_id) for row in scores if row.table_id}
     return {
         "times": [ran_at[period] // SECOND for period in periods],
+        "labels": [(name, wording.short_name(name)) for name in sorted(tables)],
         "series": [_series(row, periods) for row in scores],
     }
 

@@ -186,7 +186,7 @@ def _rules(results: DataFrame, start: int) -> DataFrame:
 
 def _trend_measure() -> tuple[Column, Column]:
     """The name and the value of the one number that a rule's chart shows."""
-    share = 100 * F.try_divide("failed_count", "rows_validated")
+    share = 100 * F.try_divide("failed_count", F.col("success_count") + F.col("failed_count"))
     returned = F.col("complex_rule_validation_errors_count")
     metric = F.array_min(F.map_entries("metrics"))
     unit = F.when(share.isNotNull(), "% of rows failed").when(returned.isNotNull(), "rows returned")

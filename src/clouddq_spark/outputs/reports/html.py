@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.result import Result, Sampler, score
 from clouddq_spark.outputs.reports import run, wording
 
@@ -52,7 +53,7 @@ def _environment() -> Environment:
         one_line=wording.one_line,
         printable=wording.printable,
         percent=wording.percent,
-        counted=wording.counted,
+        counted=counted,
         moment=wording.moment,
         thousands="{:,}".format,
     )

@@ -31,10 +31,7 @@ def report(results: Sequence[Result], sampler: Sampler) -> Iterator[str]:
     for title, status in (("Passed", "PASS"), ("Analyzers", "METRIC")):
         if alike := [result for result in results if wording.status(result) == status]:
             yield f"\n## {title}\n"
-            yield from _table(
-                ("Rule", "Checked", "Finding"),
-                ((wording.name(r), wording.subject(r), wording.explanation(r)) for r in alike),
-            )
+            yield from _table(wording.COLUMNS, map(wording.cells, alike))
 
 
 def _problem(result: Result, evidence: run.Evidence) -> Iterator[str]:
@@ -43,7 +40,6 @@ def _problem(result: Result, evidence: run.Evidence) -> Iterator[str]:
         ("Checked", wording.subject(result)),
         ("Rule", wording.one_line(result.description)),
         ("Finding", wording.finding(result)),
-        ("Message", wording.remark(result)),
         ("Figures", ", ".join(f"{label}: {value}" for label, value in wording.facts(result))),
     ]
     yield from (f"- **{label}:** {_escape(text)}\n" for label, text in items if text)

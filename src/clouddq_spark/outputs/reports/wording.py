@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
 from typing import Literal
 
+from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.result import Result, score
 
 Status = Literal["ERROR", "FAIL", "PASS", "METRIC"]
 WORST_FIRST: tuple[Status, ...] = ("ERROR", "FAIL", "PASS", "METRIC")
+COLUMNS = ("Rule", "Checked", "Finding")
 NUMBERED_RULE = r"^(Rule|Analyzer)_\d+$"
 """DQDL's ids, which say only where a rule stands in its ruleset."""
 
@@ -44,33 +46,47 @@ def name(result: Result) -> str:
     return one_line(f"{result.rule_binding_id} / {result.rule_id}")
 
 
-def subject(result: Result) -> str:
+def subject(result: Result, *, short: bool = False) -> str:
     """The table and the column that were checked."""
-    return one_line(result.table_id + (f" [{result.column_id}]" if result.column_id else ""))
+    table = short_name(result.table_id) if short else result.table_id
+    return one_line(table + (f" [{result.column_id}]" if result.column_id else ""))
+
+
+def short_name(table_id: str) -> str:
+    """Of a path, the file's name, or a folder's and its parent's."""
+    parts = table_id.rstrip("/").split("/")
+    return "/".join(parts[-1 if "." in parts[-1] else -2 :])
+
+
+def cells(result: Result) -> tuple[str, str, str]:
+    """A row under COLUMNS."""
+    return name(result), subject(result, short=True), shorten(explanation(result), 400)
 
 
 def finding(result: Result) -> str:
-    """What the rule found, in a line."""
-    rows, failed = result.rows_validated, result.failed_count
-    returned = result.complex_rule_validation_errors_count
-    if status(result) == "ERROR":
-        return one_line(result.message or "could not be evaluated")
-    if failed and rows:
-        return f"{failed:,} of {counted(rows, 'row')} failed ({percent(100 * failed / rows)})"
-    if result.message:
-        return one_line(result.message)
-    if returned is not None:
-        return f"the statement returned {counted(returned, 'row')}"
-    if result.success_count is not None:
-        nulls = f", {result.null_count:,} null" if result.null_count else ""
-        return f"{counted(result.success_count, 'row')} passed{nulls}"
-    return one_line(", ".join(f"{key} = {number(value)}" for key, value in result.metrics.items()))
-
-
-def remark(result: Result) -> str:
-    """The message, unless the finding has already said it."""
+    """What the rule found, in a line: its counts, and what its message adds to them."""
     message = one_line(result.message or "")
-    return "" if message == finding(result) else message
+    if status(result) == "ERROR":
+        return message or "Could not be evaluated"
+    counts, aside = _counts(result)
+    if not counts:
+        metrics = (f"{key} = {number(value)}" for key, value in result.metrics.items())
+        return message or one_line(", ".join(metrics))
+    return ". ".join(filter(None, [counts + aside, message.removeprefix(counts).lstrip(".; ")]))
+
+
+def _counts(result: Result) -> tuple[str, str]:
+    """Rows counted as null are no part of the share, as they are no part of a threshold."""
+    passed, failed = result.success_count or 0, result.failed_count
+    nulls = f", {result.null_count:,} null" if result.null_count else ""
+    if failed:
+        share = percent(100 * failed / (passed + failed))
+        return f"{failed:,} of {counted(passed + failed, 'row')} failed", f" ({share}){nulls}"
+    if (returned := result.complex_rule_validation_errors_count) is not None:
+        return f"The statement returned {counted(returned, 'row')}", ""
+    if passed and result.outcome == "PASS":
+        return f"{counted(passed, 'row')} passed", nulls
+    return "", ""
 
 
 def explanation(result: Result) -> str:
@@ -123,10 +139,6 @@ def percent(value: float) -> str:
 
 def number(value: float) -> str:
     return f"{value:,.15g}" if float(value).is_integer() else f"{value:,.10g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def moment(at: datetime) -> str:

@@ -9,6 +9,8 @@
     [0, "{HH}:{mm}:{ss}"],
   ];
   const scores = JSON.parse(document.getElementById("scores").textContent);
+  const labels = new Map(scores.labels);
+  const labelOf = (name) => labels.get(name) ?? name;
   const theme = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
   const number = (value) =>
     value.toLocaleString("en", Math.abs(value) < 1 ? { maximumSignificantDigits: 4 } : {});
@@ -69,7 +71,7 @@
   function drawScores(id, whole, parts, key) {
     const names = [...new Set(parts.map((series) => series[key]))].filter(Boolean).sort();
     const lines = names
-      .map((label) => ({ label, values: scoreOf(parts.filter((series) => series[key] === label)) }))
+      .map((name) => ({ label: labelOf(name), values: scoreOf(parts.filter((series) => series[key] === name)) }))
       .sort((a, b) => (a.values.at(-1) ?? 101) - (b.values.at(-1) ?? 101))
       .slice(0, COLOURS.length)
       .map((line, index) => ({ ...line, stroke: COLOURS[index] }));
@@ -88,7 +90,7 @@
   function drawScoreCharts(table) {
     if (!scores.times.length) return;
     const chosen = scores.series.filter((series) => !table || series.table === table);
-    document.getElementById("dimension-scope").textContent = table ?? "";
+    document.getElementById("dimension-scope").textContent = labelOf(table) ?? "";
     drawScores("by-table", scores.series, chosen, "table");
     drawScores("by-dimension", chosen, chosen, "dimension");
   }

@@ -7,8 +7,8 @@
     element,
     tags: element.dataset.tags.split(" "),
     text: all(":scope > summary, .description, .message", element)
-      .map((part) => part.textContent.toLowerCase())
-      .join(" "),
+      .reduce((text, part) => `${text} ${part.textContent}`, element.dataset.table)
+      .toLowerCase(),
   }));
   let tag = "";
   let facet = null;
@@ -43,7 +43,7 @@
     facet = button === facet ? null : button;
     facet?.setAttribute("aria-pressed", true);
     facetChip.hidden = !facet;
-    facetChip.textContent = facet ? `${facet.value} ×` : "";
+    facetChip.textContent = facet ? `${facet.querySelector(".label").firstChild?.textContent} ×` : "";
     apply();
     document.dispatchEvent(new CustomEvent("facet", { detail: facet?.value }));
   }
