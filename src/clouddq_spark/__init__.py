@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from clouddq_spark.api import on as on
     from clouddq_spark.api import run as run
     from clouddq_spark.api import validate as validate
+    from clouddq_spark.api.profiling import profile as profile
+    from clouddq_spark.api.profiling import recommend as recommend
     from clouddq_spark.api.results import Results as Results
     from clouddq_spark.checks.result import Result as Result
     from clouddq_spark.errors import DeliveryError as DeliveryError
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `clouddq --help` loads none of it.
 _MODULES = {
     **dict.fromkeys(("evaluate", "on", "run", "validate"), "api"),
+    **dict.fromkeys(("profile", "recommend"), "api.profiling"),
     **dict.fromkeys(("DeliveryError", "DQError", "RunError", "SpecError"), "errors"),
     "Result": "checks.result",
     "Results": "api.results",

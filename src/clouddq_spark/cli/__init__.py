@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from clouddq_spark.cli.profile import profile, recommend
 from clouddq_spark.cli.report import report
 from clouddq_spark.cli.ruleset import ruleset
 from clouddq_spark.cli.run import evaluate, run, validate
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, validate, evaluate, ruleset, report],
+    commands=[run, validate, evaluate, profile, recommend, ruleset, report],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="clouddq-spark")

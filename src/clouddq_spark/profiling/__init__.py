@@ -1,0 +1,1 @@
+"""Describes a table, and proposes rules for it."""
