@@ -43,7 +43,7 @@ CSV = {
     "mark, CRLF, semicolons": case('\ufeff"a"; b \r\n1;x\r\n\r\n;\r\n  \r\n"";""\r\n2;y'),
     "CR and tabs": case("a\tb\r1\tx\r\t\r2\ty\r"),
     "a space after every separator": case(
-        'a, b\n1, "x,y"\n2, \n', rows=[("1", "x,y"), ("2", None)]
+        'a, b\n1, "x,y"\n2, \n3,"y,z"\n', rows=[("1", "x,y"), ("2", None), ("3", "y,z")]
     ),
     "a space after some separators": case("a, b\n1, x\n2,y\n", rows=[("1", " x"), ("2", "y")]),
     "a cell that ends in CR": case('a,b\n1,"x\r"\n', rows=[("1", "x\r")]),
@@ -255,6 +255,10 @@ def test_a_replacement_character_is_valid_text(spark, shared):
         pytest.param("a;b, c\nx;y\n", {}, ("a", "b, c"), ";", False, id="comma in a name"),
         pytest.param("Sales, May\n\na;b\nx;y\n", {}, AB, ";", False, id="comma in a title"),
         pytest.param("# x\n# y\n# z\n# w\na,b\n1,2\n3,4\n", {}, AB, ",", False, id="remarks"),
+        pytest.param("May sales\na;b;c\n1;2;3\n", {}, (*AB, "c"), ";", False, id="a caption"),
+        pytest.param(
+            "1\n2;x\n3;y\n", {"header": "false"}, ("_c0", "_c1"), ";", False, id="short first row"
+        ),
         pytest.param("a,b\n1,2,3\n", {}, AB, ",", False, id="only a long row"),
         pytest.param("\n" * 70_000 + "a|b\n", {}, AB, "|", False, id="header far down"),
     ],
@@ -280,6 +284,7 @@ CSV_FAULTS = {
     "too few names": (FAR, {"column_names": "a"}, "has 2 columns.*names 1"),
     "a title or a header": ("secret,May\na,b,c\n1,2,3\n", {}, "title.*`skip_rows`"),
     "a title or one column": ("a\nsecret, x\ny, z\n", {}, "`skip_rows`"),
+    "a title or a list": ("tags\nsecret|x|y\nx|y|z\n", {}, "`skip_rows`"),
     "thousands or decimals": ("a;b\n1,234;secret\n", {}, "`decimal`"),
     "commas and points": ("a;b\n1,5;2.5\n", {}, "`decimal`"),
     "other columns": ({"1.csv": "a,b\n", "2.csv": "a,secret\n"}, {}, r"2\.csv.*`mergeSchema`"),
@@ -319,3 +324,8 @@ def test_the_manuals_example(spark, tmp_path):
     table = read(read_csv, spark, tmp_path, content.encode(options["encoding"]), options)
     assert (table.columns, table.decimal_comma) == (("Code", "Item", "Price"), True)
     assert rows_of(table) == [("00501", "Café; large", "3,50"), Bad("00502;Tea")]
+
+
+def test_a_short_record_keeps_no_part_of_its_line_end(spark, tmp_path):
+    table = read(read_csv, spark, tmp_path, 'a,b\r\n1\r\n"2\r",x\r\n', {})
+    assert [row.a for row in table.frame.collect()] == ["1", "2\r"]

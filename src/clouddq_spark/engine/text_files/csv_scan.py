@@ -88,7 +88,10 @@ class Scan:
         if self.whole_files and not self.layout.leading:
             texts[first] = f"nullif(trim(LEADING '\ufeff' FROM {texts[first]}), '')"
         if self.leaves_cr:
-            texts[last] = rf"nullif(trim(TRAILING '\r' FROM {texts[last]}), '')"
+            for field in self.fields:
+                cut = rf"nullif(trim(TRAILING '\r' FROM {texts[field]}), '')"
+                # A record that is too short can end at any field.
+                texts[field] = cut if field == last else f"nvl2(_record, {cut}, {texts[field]})"
         if self.whole_files:
             texts["_record"] = rf"trim(BOTH '\r\n' FROM {texts['_record']})"
         return [f"{text} AS {name}" for name, text in texts.items()]

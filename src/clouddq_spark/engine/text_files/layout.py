@@ -47,26 +47,10 @@ def find_layout(file: TextFile, options: Options) -> Layout | None:
     lines = file.head((options.skip_rows or 0) + LEAST_LINES, options.character("comment", ""))
     declared = declared_separator(lines[0]) if lines else None
     skipped = max(options.skip_rows or 0, 1 if declared else 0)
-    rest, sep = lines[skipped:], options.sep or declared
-    if not sep and _is_column_of_comma_numbers(rest, options):
-        sep = ";"
-    dialect = find_dialect(rest, options, sep)
-    records = dialect.records(rest)
+    dialect, titles = _dialect_and_titles(file, lines[skipped:], options, options.sep or declared)
+    records = dialect.records(lines[skipped:])
     if not records:
         return None
-    may_have_title = options.has_header and options.skip_rows is None
-    titles = _titles(file, records, dialect, rest) if may_have_title else 0
-    if not sep and len(records[titles]) == 1:
-        # The header has no separator, so any in the cells is text, unless the format claims it.
-        dialect = replace(dialect, sep="\t" if ".tsv" in file.file.name.lower() else ",")
-        records = dialect.records(rest)
-    if (
-        "ignoreleadingwhitespace" not in options
-        and not dialect.sep.isspace()
-        and _is_padded(records[titles:])
-    ):
-        dialect = replace(dialect, padded=True)
-        records = dialect.records(rest)
     sample = records[titles + options.has_header :]
     if options.has_header:
         names, width = _columns(records[titles], sample)
@@ -84,6 +68,28 @@ def find_layout(file: TextFile, options: Options) -> Layout | None:
         line_end="\r" if lines[0].endswith("\r") else "\n",
         sample=sample,
     )
+
+
+def _dialect_and_titles(
+    file: TextFile, lines: Sequence[str], options: Options, sep: str | None
+) -> tuple[Dialect, int]:
+    """The header is found with a first guess at the dialect, and then refines it."""
+    if not sep and _is_column_of_comma_numbers(lines, options):
+        sep = ";"
+    dialect = find_dialect(lines, options, sep)
+    records = dialect.records(lines)
+    if not records:
+        return dialect, 0
+    may_have_title = options.has_header and options.skip_rows is None
+    titles = _titles(file, records, dialect, lines) if may_have_title else 0
+    width = len(records[titles]) if options.has_header else commonest(map(len, records))
+    if width == 1 and not sep:
+        # With one column, a separator in the cells is text, unless the format claims it.
+        return replace(dialect, sep="\t" if ".tsv" in file.file.name.lower() else ","), titles
+    may_be_padded = "ignoreleadingwhitespace" not in options and not dialect.sep.isspace()
+    if may_be_padded and _is_padded(records[titles:], dialect.sep):
+        return replace(dialect, padded=True), titles
+    return dialect, titles
 
 
 def _is_column_of_comma_numbers(lines: Sequence[str], options: Options) -> bool:
@@ -108,7 +114,8 @@ def _titles(
     names = not any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in header)
     # Without one of these signs, it could as well be one column with a comma in its cells.
     set_apart = first[0].startswith("#") or len(dialect.records(lines[: count + 1])) <= count
-    if one_cell and names and (set_apart or len(first) > 1 or len(header) > 2):
+    is_caption = len(header) > 2 and (len(first) > 1 or " " in first[0])
+    if one_cell and names and (set_apart or is_caption):
         return count
     others = rows if one_cell else records[1:]
     if not (one_cell or names) or any(len(row) == len(first) != len(header) for row in others):
@@ -119,8 +126,8 @@ def _titles(
     )
 
 
-def _is_padded(records: Sequence[Record]) -> bool:
-    """Whether a space follows every separator, those in the header included."""
+def _is_padded(records: Sequence[Record], sep: str) -> bool:
+    """Whether a space follows every separator, in the header too, unless a quote has to."""
     # A quote after a space does not count yet, so only the fields before the first are sure.
     fields = (
         cell
@@ -128,7 +135,7 @@ def _is_padded(records: Sequence[Record]) -> bool:
         for cell in takewhile(lambda cell: not cell.startswith(' "'), record[1:])
     )
     header_is = len(records[0]) > 1 and records[0][1].startswith(" ")
-    return header_is and all(cell.startswith(" ") for cell in fields if cell)
+    return header_is and all(cell.startswith(" ") for cell in fields if cell and sep not in cell)
 
 
 def _columns(header: Record, sample: Sequence[Record]) -> tuple[Record, int]:
