@@ -1,0 +1,229 @@
+"""GoogleSQL text as a sqlglot tree in which every call keeps its name and arguments as written.
+
+sqlglot's own builders merge functions, fill in defaults and rewrite formats, which loses meaning.
+"""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from sqlglot import ParseError, TokenError, exp
+from sqlglot.dialects.bigquery import BigQuery
+from sqlglot.parsers.bigquery import BigQueryParser
+from sqlglot.tokens import Token, TokenType
+
+from clouddq_spark.errors import RuleError
+from clouddq_spark.sql.googlesql.registry import Function, find_function
+from clouddq_spark.sql.googlesql.values import unsupported
+
+_PREFIXES = ("SAFE", "NET", "AEAD", "AI", "HLL_COUNT", "KEYS", "KLL_QUANTILES", "ML")
+_BARE_CALLS = (exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime, exp.CurrentTimestamp)
+# Where sqlglot's class has another name, or holds the arguments in another order.
+_CLASSES: dict[str, tuple[Any, str]] = {
+    "DATE_TRUNC": (exp.DateTrunc, "this unit zone"),
+    "DIV": (exp.IntDiv, "this expression"),
+    "MOD": (exp.Mod, "this expression"),
+    "PARSE_DATE": (exp.StrToDate, "format this"),
+    "PARSE_DATETIME": (exp.ParseDatetime, "format this"),
+    "PARSE_TIMESTAMP": (exp.StrToTime, "format this zone"),
+    "REGEXP_CONTAINS": (exp.RegexpLike, "this expression"),
+    "STRPOS": (exp.StrPosition, "this substr"),
+    **dict.fromkeys(
+        ["FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIMESTAMP"], (exp.TimeToStr, "format this zone")
+    ),
+}
+
+
+class _Tokenizer(BigQuery.Tokenizer):
+    COMMANDS: ClassVar[set[TokenType]] = set()  # So that a column can be called `call` or `show`.
+
+
+class _Parser(BigQueryParser):
+    FUNCTIONS: ClassVar = {"STRUCT": exp.Struct.from_arg_list}
+    FUNCTION_PARSERS = {
+        name: BigQueryParser.FUNCTION_PARSERS[name] for name in ("CAST", "EXTRACT", "SAFE_CAST")
+    } | {"ARRAY": lambda self: self._parse_array_subquery()}
+    EXTRACT_FUNCTIONS = {}  # noqa: RUF012
+    SUPPORTS_IMPLICIT_UNNEST: ClassVar = False
+    SUPPORTS_MULTI_PART_INTERVAL_ADD = False
+
+    def _parse_cast(self, strict: bool, safe: bool | None = None) -> exp.Expr:
+        this = self._parse_disjunction()
+        to = self._match(TokenType.ALIAS) and self._parse_types()
+        if not to:
+            self.raise_error("Expected AS and a type")
+        written = self._match(TokenType.FORMAT) and self._parse_string()
+        return self.expression(
+            (exp.Cast if strict else exp.TryCast)(this=this, to=to, format=written)
+        )
+
+    def _parse_array_subquery(self) -> exp.Array:
+        array = exp.Array(expressions=[self._parse_statement()])
+        array.meta["subquery"] = True  # Otherwise it looks like `[(SELECT ...)]`.
+        return array
+
+    def _parse_table_alias(self, *args: Any, **kwargs: Any) -> exp.TableAlias | None:
+        """Also takes the WITH OFFSET that may follow a path to an array."""
+        after_unnest = self._prev.token_type == TokenType.R_PAREN
+        alias = super()._parse_table_alias(*args, **kwargs)
+        if not after_unnest and self._match_pair(TokenType.WITH, TokenType.OFFSET):
+            self._match(TokenType.ALIAS)
+            name = self._parse_id_var(any_token=False, tokens=self.UNNEST_OFFSET_ALIAS_TOKENS)
+            alias = alias or exp.TableAlias()
+            alias.set("offset", name or exp.to_identifier("offset"))
+        return alias
+
+    def _parse_bitwise(self) -> exp.Expr | None:
+        """sqlglot gives all bit operators one precedence; BigQuery does not."""
+        return _by_precedence(super()._parse_bitwise())
+
+
+_BINDING = {
+    exp.BitwiseOr: 1,
+    exp.BitwiseXor: 2,
+    exp.BitwiseAnd: 3,
+    exp.BitwiseLeftShift: 4,
+    exp.BitwiseRightShift: 4,
+}
+
+
+def _by_precedence(node: Any) -> Any:
+    if type(node) not in _BINDING:
+        return node
+    left = _by_precedence(node.this)
+    if _BINDING.get(type(left), 5) >= _BINDING[type(node)]:
+        return type(node)(this=left, expression=node.expression)
+    tighter = _by_precedence(type(node)(this=left.expression, expression=node.expression))
+    return type(left)(this=left.this, expression=tighter)
+
+
+def parse(text: str) -> exp.Expr:
+    """One expression or one query."""
+    dialect = BigQuery()
+    try:
+        tokens = list(_regrouped(_Tokenizer(dialect).tokenize(text)))
+        trees = [tree for tree in _Parser(dialect=dialect).parse(tokens, text) if tree]
+    except TokenError:
+        raise RuleError("The SQL has a quote or a comment that is never closed.") from None
+    except ParseError as error:
+        near = error.errors[0]["highlight"] if error.errors else text
+        raise RuleError(f"The SQL has a syntax error near {near!r}.") from None
+    except RecursionError:
+        raise RuleError("The SQL is nested too deeply.") from None
+    if len(trees) != 1:
+        raise RuleError("The SQL must be one expression or one query.")
+    holder = exp.Paren(this=trees[0])
+    for node in reversed(list(holder.walk())):
+        if (settled := _settled(node)) is not node:
+            node.replace(settled)
+    tree: exp.Expr = holder.this.pop()
+    return tree
+
+
+def _regrouped(tokens: list[Token]) -> Iterator[Token]:
+    """Makes one name of `SAFE.NET.HOST`, and brackets the array of `LIKE ANY UNNEST(...)`."""
+    kinds = [token.token_type for token in tokens] + [TokenType.SEMICOLON] * 3
+    position = 0
+    while position < len(tokens):
+        token, end = tokens[position], position
+        while kinds[end + 1] == TokenType.DOT and tokens[end].text.upper() in _PREFIXES:
+            end += 2
+        if end > position and kinds[end + 1] == TokenType.L_PAREN:
+            name = "".join(part.text for part in tokens[position : end + 1])
+            token = Token(TokenType.VAR, name, token.line, token.col, token.start, tokens[end].end)
+            position = end
+        elif kinds[position + 1] == TokenType.UNNEST and kinds[position] in _QUANTIFIERS:
+            token = Token(TokenType.VAR, f"{token.text} UNNEST", start=token.start, end=token.end)
+            position += 1
+        yield token
+        position += 1
+
+
+_QUANTIFIERS = (TokenType.ANY, TokenType.SOME, TokenType.ALL)
+
+
+def _settled(node: exp.Expr) -> exp.Expr:
+    if isinstance(node, exp.Table):
+        return _as_unnest(node) if _is_array_path(node) else node
+    if isinstance(node, exp.Extract) and isinstance(node.this, exp.Func):
+        node.set("this", _keyword(node.this))
+    if isinstance(node, _BARE_CALLS):
+        node.meta["call"] = (node.sql_name(), [])
+    if isinstance(node, exp.Anonymous) and (function := find_function(node.name)[0]):
+        return _as_known_call(node, function)
+    return node
+
+
+def _keyword(node: exp.Expr) -> exp.Expr:
+    """A date part, which parses as a column or, like WEEK(MONDAY), as a call."""
+    if isinstance(node, exp.Column | exp.Anonymous):
+        return exp.Var(this=node.sql("bigquery").upper())
+    return node
+
+
+def _as_known_call(node: exp.Anonymous, function: Function) -> exp.Expr:
+    """The call in sqlglot's class for it, by which other readers of the tree know it."""
+    for parameter, argument in zip(function.signature.split(), node.expressions, strict=False):
+        if parameter.rstrip("?") in ("part", "form"):
+            argument.replace(_keyword(argument))
+    arguments = node.expressions
+    known, order = _CLASSES.get(function.name) or (exp.FUNCTION_BY_NAME.get(function.name), "")
+    if known is None:
+        return node
+    keys = order.split() or list(known.arg_types)
+    values: list[Any] = list(arguments)
+    if "expressions" in keys:
+        keys = keys[: keys.index("expressions") + 1]
+        values[len(keys) - 1 :] = [arguments[len(keys) - 1 :]]
+    required = sum(known.arg_types.values())
+    if not required <= len(values) <= len(keys) or len(arguments) < len(values) - 1:
+        return node
+    call: exp.Expr = known()
+    for key, value in zip(keys, values, strict=False):
+        call.set(key, value)
+    call.meta["call"] = (node.name, keys)
+    return call
+
+
+def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
+    """The name and the arguments, if the node is a call."""
+    if isinstance(node, exp.Anonymous):
+        return node.name, node.expressions
+    if isinstance(node, exp.If) and node.arg_key != "ifs":
+        return "IF", [node.args[key] for key in ("this", "true", "false") if node.args.get(key)]
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
+        raise unsupported(f"The function {node.this.sql('bigquery')}.{node.expression.name}")
+    if not (written := node.meta_get("call")):
+        return None
+    held = [node.args[key] for key in written[1] if node.args.get(key)]
+    return written[0], [x for item in held for x in (item if isinstance(item, list) else [item])]
+
+
+def _is_array_path(table: exp.Table) -> bool:
+    if not table.db or table.meta_get("quoted_table"):
+        return False
+    first = table.parts[0].name.lower()
+    node: exp.Expr = table
+    while node.parent:
+        node = node.parent
+        if isinstance(node, exp.Select) and node.args.get("from_"):
+            sources = [clause.this for clause in (node.args["from_"], *node.args.get("joins", []))]
+            if any(_row_name(source) == first for source in sources if source is not table):
+                return True
+    # In an expression, `data` is the checked row.
+    return first == "data" and table.parts[1:] != [] and not isinstance(node.this, exp.Select)
+
+
+def _row_name(source: exp.Expr) -> str:
+    names = source.alias_column_names if isinstance(source, exp.Unnest) else []
+    return (names[0] if names else source.alias_or_name).lower()
+
+
+def _as_unnest(table: exp.Table) -> exp.Expr:
+    first, second, *others = table.parts
+    path: exp.Expr = exp.Column(table=first, this=second)
+    for part in others:
+        path = exp.Dot(this=path, expression=part)
+    alias = table.args.get("alias")
+    name = exp.to_identifier(table.alias or table.parts[-1].name)
+    offset = alias and alias.args.get("offset")
+    return exp.Unnest(expressions=[path], alias=exp.TableAlias(columns=[name]), offset=offset)

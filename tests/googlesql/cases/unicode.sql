@@ -1,0 +1,4 @@
+NORMALIZE('e\u0301') = 'é' AND NORMALIZE(text, NFD) = 'Hello, wo\u0308rld' AND NORMALIZE('ﬁ\u00a0²', NFKC) = 'fi 2' AND NORMALIZE('ệ日本') = 'ệ日本' AND NORMALIZE(no_text) IS NULL
+NORMALIZE_AND_CASEFOLD('Straße É') = 'strasse é' AND REGEXP_REPLACE(NORMALIZE('Crème', NFD), r'\pM', '') = 'Creme'
+CONTAINS_SUBSTR(text, 'WÖ') AND NOT CONTAINS_SUBSTR(text, 'wo') AND CONTAINS_SUBSTR('\u2168', 'IX') AND CONTAINS_SUBSTR(no_text, 'a') IS NULL AND NOT CONTAINS_SUBSTR('ab', '.')
+CONTAINS_SUBSTR((23, 35), '35') AND CONTAINS_SUBSTR(['a', 'B'], 'b')
