@@ -14,7 +14,7 @@ from clouddq_spark.frontends.dqdl import syntax
 from clouddq_spark.frontends.dqdl.syntax import Condition, Operand
 from clouddq_spark.frontends.dqdl.validation import clock_time
 
-MOST_RUNS = 100_000
+MOST_RUNS = 10_000
 Last = Callable[[int], Sequence[float]]
 """Gives the metric's latest earlier values, at most so many, newest first."""
 
@@ -41,7 +41,7 @@ def _mean(values: Sequence[float]) -> float:
 
 def _spread(values: Sequence[float]) -> float:
     mean = _mean(values)
-    return math.hypot(*(value - mean for value in values)) / math.sqrt(len(values))
+    return math.sqrt(_mean([(value - mean) * (value - mean) for value in values]))
 
 
 _OPERATIONS: dict[str, Callable[[float, float], float]] = {

@@ -24,7 +24,16 @@ from clouddq_spark.frontends.dqdl.parser import parse_rule
 from clouddq_spark.frontends.dqdl.plan import Plan
 from clouddq_spark.frontends.dqdl.signatures import SIGNATURES
 from clouddq_spark.frontends.dqdl.subject import Setting, Subject, digest
-from clouddq_spark.frontends.dqdl.syntax import AnyRule, Composite, Labels, Rule, Ruleset, leaves
+from clouddq_spark.frontends.dqdl.syntax import (
+    AnyRule,
+    Composite,
+    Condition,
+    Labels,
+    Number,
+    Rule,
+    Ruleset,
+    leaves,
+)
 
 log = logging.getLogger(__name__)
 COMPOSITE_METHOD = "compositeRuleEvaluation.method"
@@ -119,6 +128,7 @@ def _check(rule: AnyRule, rule_id: str, setting: Setting, default_labels: Labels
         row_rule=plan.row_rule,
         column=columns.pop() if len(columns) == 1 else None,
         dimension=dimensions.pop() if len(dimensions) == 1 else "VALIDITY",
+        threshold=_least_share(rule),
         metadata=dict([*default_labels, *(label for part in rule.walk() for label in part.labels)]),
         fingerprint=digest(
             str(rule),
@@ -130,6 +140,13 @@ def _check(rule: AnyRule, rule_id: str, setting: Setting, default_labels: Labels
         is_analyzer=is_analyzer,
         at=rule.at,
     )
+
+
+def _least_share(rule: AnyRule) -> float | None:
+    match rule:
+        case Rule(threshold=Condition(">" | ">=", (Number(text),))):
+            return float(text)
+    return None
 
 
 def _column_of(subject: Subject) -> str | None:

@@ -58,6 +58,9 @@ class Reports:
     def judge(self, facts: Facts) -> Verdict:
         read = [(metric, metric.read(facts)) for metric in self.metrics]
         found = [(metric, float(value)) for metric, value in read if value is not None]
+        if not found and not any(metric.is_readable(facts) for metric in self.metrics):
+            # Any one may be left out, but not all: the first says why.
+            replace(self.metrics[0], optional=False).read(facts)
         return Verdict(
             True,
             None if found else no_value(self.metrics[0]),

@@ -31,6 +31,8 @@ def from_frame(frame: Any, known: Variables = ()) -> Ruleset:
         except SpecError as error:
             at = Location(f"row {number}")
             problems += [Problem(at, problem.text, problem.hint) for problem in error.problems]
+    if not rules and not problems:
+        problems.append(Problem(None, "the frame holds no rule"))
     if problems:
         raise SpecError(*problems)
     return Ruleset(tuple(rules))

@@ -47,17 +47,9 @@ _OF_KEYS: dict[str, Callable[[KeySpread], float | None]] = {
 }
 
 
-def is_text(field: Field) -> bool:
-    return bool(re.match("string|varchar|char", field.type))
-
-
-def is_number(field: Field) -> bool:
-    return bool(re.match(r"(tiny|small|big)?int$|float|double|decimal", field.type))
-
-
 def demand_text(field: Field) -> None:
     # A column of nothing but NULLs may have no type.
-    if not is_text(field) and field.type != "void":
+    if not re.match("string|varchar|char|void", field.type):
         raise RuleError(f"Expected column {field.name} to hold strings, but it is {field.type}.")
 
 
@@ -113,7 +105,7 @@ def lengths(subject: Subject) -> Metrics:
 
     def longest(field: Field, filled: Tally, length: float | None) -> float | None:
         demand_text(field)
-        return length or 0 if filled.rows else None
+        return (length or 0) if filled.rows else None
 
     rows, columns = subject.rows, subject.columns
     about = ColumnOf(subject.entity, subject.column), RowTally(has_value(subject, subject.column))
@@ -125,16 +117,8 @@ def lengths(subject: Subject) -> Metrics:
 
 
 def value_range(subject: Subject) -> Metrics:
-    """The extremes of numbers, and the lengths of anything else."""
-
-    def unless_numeric(length: Metric) -> Metric:
-        def formula(field: Field, *rest: object) -> float | None:
-            as_text = replace(field, type="string")
-            return None if is_number(field) else length.formula(as_text, *rest)
-
-        return replace(length, formula=formula)
-
-    return (*extremes(subject), *map(unless_numeric, lengths(subject)))
+    """The extremes of numbers, and the lengths of text."""
+    return optional(*extremes(subject), *lengths(subject))
 
 
 def all_statistics(subject: Subject) -> Metrics:

@@ -12,7 +12,7 @@ from lark import Lark, UnexpectedInput
 
 from clouddq_spark.errors import Location, Problem, SpecError
 from clouddq_spark.frontends.dqdl import validation
-from clouddq_spark.frontends.dqdl.syntax import Ruleset, Variables
+from clouddq_spark.frontends.dqdl.syntax import Composite, Ruleset, Variables
 from clouddq_spark.frontends.dqdl.syntax_errors import explain
 from clouddq_spark.frontends.dqdl.tree_builder import (
     FILE,
@@ -24,7 +24,7 @@ from clouddq_spark.frontends.dqdl.tree_builder import (
 
 MOST_CHARACTERS = 5_000_000
 DEEPEST_NESTING = 50
-_LANDMARKS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|#[^\n]*|[()\n]', re.DOTALL)
+_LANDMARKS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|#[^\r\n]*|[()\n]', re.DOTALL)
 
 
 class _Comment(NamedTuple):
@@ -68,6 +68,10 @@ def _validated(ruleset: Ruleset, file: str, known: Variables, *problems: Problem
     in_scope = replace(ruleset, variables=(*known, *ruleset.variables))
     if problems := (*problems, *validation.of_rules(in_scope, Location(file))):
         raise SpecError(*problems)
+    for rule in ruleset.rules:
+        if isinstance(rule, Composite):
+            # Printing puts each operand in parentheses, and must give text that parses.
+            _survey(rule.source(), f"{rule.at}, with its operands in parentheses")
     return replace(ruleset, warnings=tuple(validation.warnings(ruleset)))
 
 
@@ -85,7 +89,7 @@ def _read(text: str, file: str, start: str) -> tuple[Any, list[_Comment]]:
         raise SpecError(
             Problem(Location(file), f"a ruleset has at most {MOST_CHARACTERS:,} characters")
         )
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     comments = _survey(text, file)
     FILE.set(file)
     try:

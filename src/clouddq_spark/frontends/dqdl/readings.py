@@ -1,7 +1,7 @@
 """Values that are worked out from the engine's measurements, and Glue's metrics among them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from clouddq_spark.checks.check import Facts
@@ -28,6 +28,13 @@ class Reading(Generic[T]):
             if self.optional:
                 return None
             raise
+
+    def is_readable(self, facts: Facts) -> bool:
+        try:
+            replace(self, optional=False).read(facts)
+        except RuleError:
+            return False
+        return True
 
 
 @dataclass(frozen=True)

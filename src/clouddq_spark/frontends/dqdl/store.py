@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 Place = str | os.PathLike[str]
 SUFFIX = ".dqdl"
-_NAME = re.compile(r"\w[\w .@+=-]{0,127}")
+_NAME = re.compile(r"\w[\w .@+=-]{0,119}")
+_LONGEST_NAME_BYTES = 240
 _NOTE = re.compile(r"^# @(table|description) (.*)\n?", re.MULTILINE)
 _HEADER = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*")
 _DATA_FILE = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|parquet|orc|avro|gz)$", re.IGNORECASE)
@@ -87,19 +88,23 @@ class RulesetStore:
             text = str(
                 upsert(old, parse(_as_text(rules, old.variables), file, known=old.variables))
             )
+        elif isinstance(rules, str | Ruleset):
+            parse(text := str(rules), file)
         elif rules is not None:
-            parse(text := _as_text(rules), file)
+            # A frame has no place for variables, default labels or analyzers, so they stay.
+            old = parse(text, str(self._file(name)))
+            text = str(replace(old, rules=frames.from_frame(rules, old.variables).rules))
         return self._write(name, text, notes | self._notes(table, description), overwrite=True)
 
     def get(self, name: str) -> StoredRuleset:
         return self._stored(name, self._read(name))
 
     def exists(self, name: str) -> bool:
-        return bool(_NAME.fullmatch(name)) and self._file(name).exists()
+        return _is_name(name) and self._file(name).exists()
 
     def list(self) -> builtins.list[str]:
         files = (file.name for file in self.folder.children() if file.name.endswith(SUFFIX))
-        return sorted(filter(_NAME.fullmatch, (name.removesuffix(SUFFIX) for name in files)))
+        return sorted(filter(_is_name, (name.removesuffix(SUFFIX) for name in files)))
 
     def delete(self, name: str) -> None:
         self._existing(name).delete()
@@ -126,8 +131,8 @@ class RulesetStore:
         return [*frames.COLUMNS, "ruleset"], rows
 
     def _file(self, name: str) -> File:
-        if not _NAME.fullmatch(name):
-            hint = "Use up to 128 letters, digits, spaces and _ . @ + = -, a letter or digit first."
+        if not _is_name(name):
+            hint = "Use up to 120 letters, digits, spaces and _ . @ + = -, a letter or digit first."
             raise SpecError(Problem(None, f"{name!r} cannot be a ruleset's name", hint))
         return self.folder / f"{name}{SUFFIX}"
 
@@ -185,6 +190,10 @@ class RulesetStore:
 
     def _real_folder(self) -> str:
         return os.path.realpath(self.folder.location)
+
+
+def _is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and len(name.encode()) <= _LONGEST_NAME_BYTES
 
 
 def _as_text(rules: Any, known: Variables = ()) -> str:

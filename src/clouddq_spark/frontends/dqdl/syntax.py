@@ -68,7 +68,7 @@ class ListedText(Text):
     @classmethod
     def of(cls, value: str) -> "ListedText":
         """The item for any value, even one that would be read as a date or a time."""
-        escaped = re.sub(r'["\\]', r"\\\g<0>", value)
+        escaped = re.sub(r'["\\]|(?<=\r)\n', r"\\\g<0>", value)
         looks_like_moment = re.fullmatch(r"\d{4}-\d\d-\d\d|\d?\d:\d\d( [AP]M)?", value)
         return cls(f"\\{escaped}" if looks_like_moment else escaped)
 

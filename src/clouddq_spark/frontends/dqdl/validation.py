@@ -8,12 +8,13 @@ from datetime import datetime, time
 from clouddq_spark.checks.criteria import counted
 from clouddq_spark.errors import Location, Problem, did_you_mean
 from clouddq_spark.frontends.dqdl import syntax
-from clouddq_spark.frontends.dqdl.signatures import MANY, SIGNATURES, Kind, Signature, signature
+from clouddq_spark.frontends.dqdl.signatures import SIGNATURES, Kind, Signature, signature
 from clouddq_spark.frontends.dqdl.syntax import Condition, Constant, Labels, Operand, Rule, Ruleset
 from clouddq_spark.frontends.dqdl.tree_builder import Sections, place_of
 
 MOST_LABELS, LONGEST_LABEL_KEY, LONGEST_LABEL_VALUE = 10, 128, 256
 MOST_EXPANDED_CHARACTERS = 50_000_000
+_RUN_ON_HINT = "Put a comma between rules, or each in parentheses to combine them."
 _METADATA_KEYS = {"Version": False}
 _DATA_SOURCE_KEYS = {"Primary": False, "AdditionalDataSources": True}
 
@@ -69,12 +70,17 @@ def warnings(ruleset: Ruleset) -> Iterator[Problem]:
                     "DQDL works arithmetic from left to right: 1 + 2 * 3 is 9",
                     "Add parentheses to say which you mean.",
                 )
-        if any(p.filler and str(p.value) in SIGNATURES for p in rule.parameters[1:]):
+        if _runs_on(rule):
             yield Problem(
                 rule.at,
-                f"this is a single {rule.type} rule: after a parameter, `and` is a filler word",
-                "To combine rules, put each in parentheses.",
+                f"this is a single {rule.type} rule, with a rule type among its parameters",
+                _RUN_ON_HINT,
             )
+
+
+def _runs_on(rule: Rule) -> bool:
+    """Whether the next rule seems to have been read as more parameters of this one."""
+    return any(str(parameter.value) in SIGNATURES for parameter in rule.parameters[1:])
 
 
 def items_of(value: Constant) -> tuple[syntax.Written, ...]:
@@ -123,6 +129,8 @@ def _of_rule(rule: Rule, is_analyzer: bool) -> Iterator[Problem]:
         *(_of_analyzer(rule, takes) if is_analyzer else _of_clauses(rule, takes)),
     ]
     hint = "" if is_analyzer else f"For example: {rule.type} {takes.example}"
+    if _runs_on(rule):
+        hint = _RUN_ON_HINT
     yield from (Problem(rule.at, f"{rule.type} {fault}", hint) for fault in faults)
     for operand in rule.condition.operands if rule.condition else ():
         if isinstance(operand, syntax.TimeOfDay):
@@ -136,7 +144,7 @@ def parameter_faults(rule: Rule, takes: Signature) -> Iterator[str]:
     (fewest, most), given = takes.parameters, len(rule.parameters)
     if not fewest <= given <= most:
         bound = "" if fewest == most else "at least " if given < fewest else "at most "
-        wanted = counted(fewest if given < fewest else min(most, MANY), "parameter")
+        wanted = counted(fewest if given < fewest else most, "parameter")
         yield f"takes {bound}{wanted}, not {given}"
 
 
@@ -169,11 +177,11 @@ def _wanted_condition(rule: Rule, takes: Signature) -> str:
     wanted = " or ".join(kind for kind in takes.conditions if kind != "no")
     if not wanted:
         return "takes no condition"
-    if not rule.condition or kinds_of(rule.condition):
+    if not rule.condition or kinds_of(rule.condition) or "string" not in takes.conditions:
         return f"needs a {wanted} condition"
-    if all(isinstance(operand, syntax.Text) for operand in rule.condition.operands):
+    if all("string" in _kinds_of_operand(operand) for operand in rule.condition.operands):
         return f'cannot compare strings with `{rule.condition.operator}`; a date is "YYYY-MM-DD"'
-    return f"needs a {wanted} condition, with operands of one kind"
+    return 'cannot mix numbers, strings and dates; "YYYY-MM-DD" is a date'
 
 
 def _variables_in(rule: Rule) -> list[str]:
