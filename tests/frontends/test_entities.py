@@ -128,6 +128,8 @@ def test_lab_spec_names_a_dataplex_entity(shared):
         ("path: 'https://${env:DQ_WORD}@host/x'", True),
         ("path: 'abfss://${env:DQ_WORD}@account/x'", False),
         ("path: 'hdfs://host:8020/hunter2@x'", False),
+        ("path: '/data/token=hunter2'", False),
+        ("path: 'https://host/x?sig=hunter2'", True),
         ("path: '/data/${env:DQ_WORD}'", False),
         ("table: '${env:DQ_WORD}.t'", False),
     ],

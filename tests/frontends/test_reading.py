@@ -69,8 +69,9 @@ def test_as_typed(content):
 @pytest.mark.parametrize(
     ("content", "line", "message"),
     [
-        (CLEAN.replace("    path", "\tpath"), 3, "has a tab"),
+        (CLEAN.replace("    path", "\tpath"), 3, "is a tab"),
         (CLEAN.replace("    column_id", "\xa0\xa0\xa0\xa0column_id"), 7, "no-break space"),
+        (CLEAN.replace("entity_id: ", "entity_id:\xa0"), 7, "no-break space"),
         (CLEAN.encode("cp1252"), 7, "Save the file as UTF-8"),
         ('a: "\\d"', 1, "Use single quotes"),
         ("a: {b: ${env:X}}", 1, "needs quotes"),

@@ -44,15 +44,16 @@ class Binder:
         binding = self.spec["rule_bindings"][binding_id]
         targets = self._targets(binding_id, binding)
         references = self._reference_columns(binding)
-        scope = [[sql.text for sql in targets[0].filters], references, targets[0].table.digest]
-        columns = [target.column for target in targets]
-        rules = self._rules(binding, len(targets), len(canonical([scope, columns])))
-        used = [(rule.digest, settings) for rule, settings in rules]
+        rules = self._rules(binding, targets)
+        used = [
+            [targets[0].table.digest, *(sql.text for sql in targets[0].filters), *references],
+            [(rule.digest, settings) for rule, settings in rules],
+        ]
         metadata = {key: node.as_json() for key, node in binding.get("metadata", {}).items()}
         shared = {
             "reference_columns": references,
             "metadata": {**self.metadata, **metadata},
-            "configs_hashsum": digest([binding_id, binding.node.as_text(), scope, columns, used]),
+            "configs_hashsum": digest([binding_id, binding.node.as_text(), used]),
         }
         rule_ids = told_apart([rule.id for rule, _ in rules])
         for rule_id, (rule, settings) in zip(rule_ids, rules, strict=True):
@@ -127,16 +128,18 @@ class Binder:
                 return columns
         return ()
 
-    def _rules(self, binding: Fields, columns: int, scope_size: int) -> list[Applied]:
+    def _rules(self, binding: Fields, targets: list[Target]) -> list[Applied]:
         """An exact repeat runs once."""
+        scope_size = sum(len(sql.text) for sql in targets[0].filters)
+        scope_size += max(len(target.column or "") for target in targets)
         rules: dict[bytes, Applied] = {}
         for item in binding.get("rule_ids", ()):
             size = scope_size
             with self.problems.collecting():
                 rule, settings = self._rule(_call(item), binding)
-                size += columns * rule.size
+                size += rule.size
                 rules.setdefault(canonical([rule.id, rule.digest, settings]), (rule, settings))
-            self._spend(item, columns, size)
+            self._spend(item, len(targets), size)
         return list(rules.values())
 
     def _rule(self, call: Node, binding: Fields) -> Applied:
@@ -176,7 +179,7 @@ class Binder:
 
     def _spend(self, item: Node, checks: int, size: int) -> None:
         self.checks_made += checks
-        self.rule_bytes += size
+        self.rule_bytes += checks * size
         if self.checks_made > MOST_CHECKS or self.rule_bytes > MOST_RULE_BYTES:
             limit = f"{MOST_CHECKS:,} checks or {MOST_RULE_BYTES >> 20} MB of rules"
             raise item.mistake(f"the bindings add up to more than the limit of {limit}")

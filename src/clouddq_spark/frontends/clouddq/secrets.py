@@ -8,10 +8,11 @@ from urllib.parse import unquote
 from clouddq_spark.errors import Location, Problem, SpecError
 
 VARIABLE = re.compile(r"\$\{env:([^${}]*)\}")
-SECRET_NAME = r"password|passwd|pwd|passphrase|secret|token|credentials?|signature"
-SECRET_OPTION = re.compile(
-    rf"{SECRET_NAME}|(api|access|account|private)[._-]?key|jaas|authorization|^pass$", re.IGNORECASE
+SECRET_NAME = (
+    r"password|passwd|pwd|passphrase|secret|token|credentials?|signature"
+    r"|(?:api|access|account|private)[._-]?key"
 )
+SECRET_OPTION = re.compile(rf"{SECRET_NAME}|jaas|authorization|^pass$", re.IGNORECASE)
 # Before the @ of an Azure URI stands a container's name, and no login.
 LOGIN = re.compile(r"(?<!abfs)(?<!abfss)(?<!wasb)(?<!wasbs)://([^/@]*)@")
 IN_URL = [
@@ -19,7 +20,8 @@ IN_URL = [
     for pattern in (
         r"://[^/:@\s]*:(?!\d+/)((?:(?!://)[^\s?;])+)@",
         r"jdbc:oracle:\w+:[^/:@\s]+/([^@\s:]+)@",
-        rf"(?:{SECRET_NAME}|\bsig|(?:api|access|account)_?key)=\{{?((?<=\{{)[^{{}}]+|[^&;\s]+)",
+        # After a slash it is a partition's folder, such as /token=a.
+        rf"(?<![/\w])(?:\w*(?:{SECRET_NAME})|sig)=\{{?((?<=\{{)[^{{}}]+|[^&;\s]+)",
     )
 ]
 

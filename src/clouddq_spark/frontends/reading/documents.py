@@ -38,17 +38,18 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, file: str) -> Spe
     """PyYAML's own message quotes the line, which may hold a password."""
     mark = error.problem_mark or error.context_mark
     line = mark.line if mark else 0
-    typed = b"".join(content.splitlines()[line : line + 1])
+    # The parser often trips one line after the mistake.
+    typed = b"".join(content.splitlines()[max(line - 1, 0) : line + 1])
     hint = ""
     if b"\t" in typed:
-        hint = "This line has a tab. YAML is indented with spaces."
+        hint = "There is a tab here or just above. YAML is indented with spaces."
     elif "\N{NO-BREAK SPACE}".encode() in typed:
-        hint = "This line has a no-break space. YAML is indented with ordinary spaces."
+        hint = "There is a no-break space here or just above. Use ordinary spaces."
     elif b"${" in typed:
         hint = "Between brackets, a value that holds ${...} needs quotes."
     elif "escape" in str(error.problem):
         hint = "A backslash in double quotes is an escape. Use single quotes."
-    elif error.context and error.context_mark:
+    elif error.context and error.context_mark and error.context_mark.line != line:
         hint = f"Found {error.context} that starts on line {error.context_mark.line + 1}."
     cause = re.sub(r" '[^']{3,}'", "", str(error.problem))
     return mistake(Location(file, line + 1), f"not valid YAML: {cause}", hint)
