@@ -26,6 +26,15 @@ from clouddq_spark.sql.templates import render
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _DATE_OPTIONS = ("timestampformat", "dateformat")
+_JDBC_DRIVERS = {
+    "jdbc:db2": "com.ibm.db2.jcc.DB2Driver",
+    "jdbc:mariadb": "org.mariadb.jdbc.Driver",
+    "jdbc:mysql": "com.mysql.cj.jdbc.Driver",
+    "jdbc:oracle": "oracle.jdbc.OracleDriver",
+    "jdbc:postgresql": "org.postgresql.Driver",
+    "jdbc:sqlite": "org.sqlite.JDBC",
+    "jdbc:sqlserver": "com.microsoft.sqlserver.jdbc.SQLServerDriver",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -141,6 +150,10 @@ class Opener:
             table = self.table(frame, ident(name))
         except SPARK_ERRORS as error:
             cause = root_cause(error)
+            # Java does not look for a driver in the JARs that Spark adds, unless it is named.
+            driver = _JDBC_DRIVERS.get(":".join(lower.get("url", "").split(":")[:2]))
+            if "No suitable driver" in cause and driver and "driver" not in lower:
+                return self.connector(format, {**options, "driver": driver}, name)
             if re.search("No suitable driver|ClassNotFoundException", str(error)):
                 cause = (
                     "Spark lacks its JDBC driver. Add the JAR with --conf spark.jars=FILE, or with "
