@@ -1,9 +1,11 @@
 """What the command adds to a run: progress, printing, alerts and the exit code."""
 
 import logging
+import signal
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,7 +17,7 @@ from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.result import Result
 from clouddq_spark.cli.options import spark_from
 from clouddq_spark.cli.run_options import DEFAULT_OUTPUT, DEFAULT_SUMMARY_TABLE
-from clouddq_spark.errors import DeliveryError, DQError
+from clouddq_spark.errors import DeliveryError, DQError, RunError
 from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.outputs import console, json_lines
 from clouddq_spark.runtime.files import is_remote
@@ -27,6 +29,11 @@ log = logging.getLogger(__name__)
 
 _SECRET_ARGUMENTS = ("notify", "conf")
 _FAILING_SEVERITIES = {"never": (), "error": ("error",), "warn": ("error", "warn")}
+_INTERRUPTED = "Interrupted. Each output is whole or absent, so it is safe to run again."
+_JVM_ENDED = (
+    "Spark's JVM ended during the run: it was killed, or ran out of memory. It is safe to run "
+    "again; --conf spark.driver.memory=8g gives it more."
+)
 
 
 class Job:
@@ -36,6 +43,8 @@ class Job:
         # Log-based alerts read these lines; a person at a terminal does not.
         self._prints_json = self._json_only or not sys.stdout.isatty()
         self._stack = ExitStack()
+        self._java: subprocess.Popen[bytes] | None = None
+        self._interrupted = False
 
     def __enter__(self) -> "Job":
         if self._prints_json:
@@ -43,13 +52,21 @@ class Job:
             shown["target_bigquery_summary_table"] = shown["target_summary_table"]
             click.echo(json_lines.run_configs_line(shown))
         self._on_progress = self._stack.enter_context(console.progress())
+        if not self.arguments["debug"]:
+            # Py4J logs a traceback for each call that is cut short, unless it finds a handler.
+            logging.root.addHandler(quiet := logging.NullHandler())
+            self._stack.callback(logging.root.removeHandler, quiet)
         return self
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self._stack.close()
-        if self.arguments["notify"] and error and not isinstance(error, click.exceptions.Exit):
+        if error is None or isinstance(error, click.exceptions.Exit):
+            return
+        stopped = self._why_stopped(error)
+        error = stopped or error
+        if self.arguments["notify"]:
             from clouddq_spark.outputs.alerts import notify_breakage
 
             # Only our own messages are known to quote no cell and no secret.
@@ -59,6 +76,8 @@ class Job:
                 else type(error).__name__
             )
             notify_breakage(self.arguments["notify"], self.arguments["invocation_id"] or "", cause)
+        if stopped:
+            raise stopped from None
 
     def spark_for(self, *places: str) -> "SparkSession | None":
         """Spark, if it takes that to read the rules."""
@@ -81,11 +100,40 @@ class Job:
         raise click.exceptions.Exit(self._exit_code(results))
 
     def _spark(self) -> "SparkSession":
-        return spark_from(
+        from clouddq_spark.runtime.session import is_connect
+
+        spark = spark_from(
             self.arguments["conf"],
             verbose=self.arguments["debug"],
             archive_classes=not self.arguments["dry_run"],
         )
+        # There is no such process of ours under spark-submit.
+        self._java = None if is_connect(spark) else getattr(spark._sc._gateway, "proc", None)
+        if self._java:
+            with suppress(ValueError):  # Only the main thread handles signals.
+                before = signal.signal(signal.SIGINT, self._interrupt)
+                self._stack.callback(signal.signal, signal.SIGINT, before)
+        return spark
+
+    def _interrupt(self, *_: object) -> None:
+        """Spark ends first, so that it is not still writing while its drafts are removed."""
+        assert self._java
+        self._interrupted = True
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        logging.disable()
+        self._java.terminate()
+        self._java.wait()
+        raise KeyboardInterrupt
+
+    def _why_stopped(self, error: BaseException) -> RunError | None:
+        """Once Spark is gone, whatever calls it fails in a way of its own."""
+        if self._interrupted or isinstance(error, KeyboardInterrupt):
+            return RunError(_INTERRUPTED)
+        with suppress(subprocess.TimeoutExpired):
+            # Its sockets close a moment before it has ended.
+            if self._java and self._java.wait(0 if isinstance(error, DQError) else 2) is not None:
+                return RunError(_JVM_ENDED)
+        return None
 
     def _options(self, spec: Spec, tables: Mapping[str, Data]) -> Options:
         given, spark = self.arguments, self._spark()

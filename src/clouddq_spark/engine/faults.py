@@ -36,6 +36,9 @@ def as_rule_error() -> Iterator[None]:
         yield
     except SPARK_ERRORS as error:
         raise explain(error) from None
+    except ConnectionRefusedError:
+        # Spark's JVM is gone, which is no fault of this rule or its table.
+        raise
     except OSError as error:
         raise UnreadableError(str(error)) from None
 
