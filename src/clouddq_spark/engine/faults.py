@@ -80,7 +80,9 @@ def quiet_pyspark() -> Iterator[None]:
     if not pyspark.__version__.startswith("3."):
         from pyspark.logger import PySparkLogger
 
-        loggers = [PySparkLogger.getLogger(f"{of}QueryContextLogger") for of in ("SQL", "DataFrame")]
+        loggers = [
+            PySparkLogger.getLogger(f"{of}QueryContextLogger") for of in ("SQL", "DataFrame")
+        ]
 
     def drop(_record: logging.LogRecord) -> bool:
         return False
