@@ -59,6 +59,9 @@ def find_config(config: str, conf: Mapping[str, str]) -> list[str]:
 
 def _holds_rules(file: Path) -> bool:
     is_code = file.name == EXECUTABLE or re.match(r"clouddq_spark|pyspark|py4j|__", file.name)
+    if file.is_dir() and (file.is_symlink() or file.parent != Path.cwd()):
+        # An unpacked archive can have any name. One with a Python in it is an environment.
+        return not (is_code or (file / "bin/python").exists()) and any(file.rglob("*.y*ml"))
     return file.suffix.lower() in (".yaml", ".yml", ".zip") and not is_code
 
 
