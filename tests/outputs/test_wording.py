@@ -36,7 +36,7 @@ def test_finding(given, expected):
 
 @pytest.mark.parametrize(
     ("table_id", "expected"),
-    [("p.d.t", "p.d.t"), ("/in/2025/staff.csv", "staff.csv"), ("s3a://b/orders/v1/", "orders/v1")],
+    [("p.d.t", "d.t"), ("/in/2025/staff.csv", "staff.csv"), ("s3a://b/orders/v1/", "orders/v1")],
 )
 def test_short_name(table_id, expected):
     assert wording.short_name(table_id) == expected

@@ -53,7 +53,9 @@ def subject(result: Result, *, short: bool = False) -> str:
 
 
 def short_name(table_id: str) -> str:
-    """Of a path, the file's name, or a folder's and its parent's."""
+    """A file's name, or the last two parts of a folder's or a table's."""
+    if "/" not in table_id:
+        return ".".join(table_id.split(".")[-2:])
     parts = table_id.rstrip("/").split("/")
     return "/".join(parts[-1 if "." in parts[-1] else -2 :])
 

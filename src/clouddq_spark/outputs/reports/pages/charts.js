@@ -1,11 +1,11 @@
 // Draws the dashboard's score charts, and a rule's trend when that rule is opened.
 (() => {
   const COLOURS = ["#3b82f6", "#f08c1a", "#14b8a6", "#e0529c", "#8b5cf6", "#7fae1b", "#e5484d", "#a1805c"];
-  // uPlot's tick formats: the least step in seconds, the format, and the one at a new day.
+  // uPlot's tick formats: the least step in seconds, the format, and what a new day adds.
   const TIME_TICKS = [
     [28 * 86400, "{MMM} {YYYY}"],
     [86400, "{MMM} {D}"],
-    [60, "{HH}:{mm}", null, null, "{MMM} {D}"],
+    [60, "{HH}:{mm}", null, null, "\n{MMM} {D}"],
     [0, "{HH}:{mm}:{ss}"],
   ];
   const scores = JSON.parse(document.getElementById("scores").textContent);
@@ -39,7 +39,7 @@
       tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
       scales: { x: { range: (_, min, max) => (times.length > 1 ? [min, max] : hourAround) }, y: { range } },
       axes: [
-        { ...axis, size: 30, space: 70, grid: { show: false }, values: TIME_TICKS },
+        { ...axis, size: 40, space: 70, grid: { show: false }, values: TIME_TICKS },
         { ...axis, size: 52, values: (_, ticks) => ticks.map(tick) },
       ],
       legend: { markers: { width: 0, fill: (plot, series) => plot.series[series].stroke(plot, series) } },
@@ -80,7 +80,7 @@
     element.previousElementSibling.querySelector(".cut").textContent =
       names.length > lines.length ? `the lowest ${lines.length} of ${names.length}` : "";
     draw(element, scores.times, [all, ...lines], {
-      height: 200,
+      height: 210,
       range: (_, min) => [Math.max(0, Math.floor(((min ?? 0) - 1) / 10) * 10), 100],
       tick: (value) => `${value}%`,
       format: (value) => (99.9 < value && value < 100 ? ">99.9%" : `${+value.toFixed(1)}%`),
@@ -100,7 +100,7 @@
     if (!element || plots.has(element)) return;
     const { unit, times, values } = JSON.parse(element.dataset.chart);
     draw(element, times, [{ label: unit, values, stroke: theme("--accent"), width: 2 }], {
-      height: 150,
+      height: 160,
       range: (_, min, max) => uPlot.rangeNum(Math.min(min, 0), Math.max(max, 0) || 1, 0.1, true),
       tick: (value) => value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }),
       format: number,
