@@ -27,7 +27,7 @@ def is_delta(root: File) -> bool:
     return (root / "_delta_log").is_folder()
 
 
-def data_files(path: File) -> tuple[File, list[Listed]]:
+def data_files(path: File, names: str = "*") -> tuple[File, list[Listed]]:
     """The files at a path, which may have `*` in it, and the file or folder that holds them."""
     root = path
     while "*" in root.location and not root.exists():
@@ -42,6 +42,7 @@ def data_files(path: File) -> tuple[File, list[Listed]]:
         file
         for file in root.walk()
         if not any(map(_is_hidden, parts := _parts(file.location, root)))
+        and fnmatchcase(parts[-1], names)
         and len(parts) >= len(pattern)
         and all(map(fnmatchcase, parts, pattern))
     ]

@@ -120,7 +120,10 @@ class Opener:
                     f"{root} is a Delta table: as {format}, its deleted rows would count."
                 )
             return replace(self._delta(ident("delta", root.uri), root.location, options), root=root)
-        folder, files = listing.data_files(root)
+        lower = {key.lower(): value for key, value in options.items()}
+        if lower.keys() & {"modifiedafter", "modifiedbefore"}:
+            raise RuleError("In place of `modifiedAfter`, give the binding `incremental: true`.")
+        folder, files = listing.data_files(root, lower.get("pathglobfilter", "*"))
         format = format or listing.format_of(folder, files)
         if format in ("csv", "tsv", "json"):
             read = partial(self._text_files, folder, format, options)
@@ -226,9 +229,13 @@ class Opener:
         self, root: File, format: str, options: Mapping[str, str], files: Sequence[Listed]
     ) -> Source:
         dates = [value for key, value in options.items() if key.lower() in _DATE_OPTIONS]
-        rest = {key: value for key, value in options.items() if key.lower() not in _DATE_OPTIONS}
-        text = (read_json if format == "json" else read_csv)(self.spark, root, files, rest)
-        spelling = Spelling(text.decimal_comma, tuple(map(date_pattern, dates)))
+        lower = {key.lower(): value for key, value in options.items()}
+        tabs = {"sep": "\t"} if format == "tsv" and not lower.keys() & {"sep", "delimiter"} else {}
+        read = read_json if format == "json" else read_csv
+        text = read(self.spark, root, files, {**tabs, **options})
+        spelling = Spelling(
+            text.decimal_comma, lower.get("thousands"), tuple(map(date_pattern, dates))
+        )
         frame = text.frame.drop(text.metadata)
         fields = [field for field in frame.schema.fields if field.name in text.columns]
         spelt = ident(root.name.partition(".")[0])

@@ -88,7 +88,7 @@ def _blank(run: Run, found: Findings) -> Result:
         rule_binding_id=check.binding_id,
         rule_id=check.rule_id,
         table_id=entity.table_id or run.catalog.place_of(entity),
-        column_id=None if check.statement else column.name if column else check.column,
+        column_id=column.name if column else check.column,
         dimension=check.dimension,
         metadata_json_string=json.dumps(dict(check.metadata), sort_keys=True, default=str),
         configs_hashsum=check.configs_hashsum or check.fingerprint,
@@ -136,7 +136,7 @@ def _message(verdict: Verdict, found: Findings) -> str | None:
     if rule and not verdict.passed and (unreadable := found[RowTally(rule)].unreadable):
         hint = (
             f"In {counted(unreadable, 'row')} a cell is not the number or date that the rule needs. If "
-            "the file spells them its own way, give the entity the option `dateFormat` or `decimal`."
+            "the file spells them its own way, give the entity the option `dateFormat`, `decimal` or `thousands`."
         )
     return " ".join(filter(None, (verdict.message, hint, found.window.note))) or None
 

@@ -5,7 +5,7 @@ import random
 import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -22,6 +22,7 @@ from clouddq_spark.sql.templates import render
 log = logging.getLogger(__name__)
 
 COMMIT_ATTEMPTS = 10
+COMPACT_EVERY = 50
 MANIFESTS = "_manifests"
 _LOST_A_RACE = re.compile(
     r"Concurrent\w+Exception|ChangedException|DELTA_CONCURRENT|_CHANGED|ALREADY_EXISTS"
@@ -34,9 +35,11 @@ _ADDED_LATER = (
     "last_modified",
     "failed_records",
 )
-_PROPERTIES = {
-    "delta.dataSkippingStatsColumns": "invocation_id,execution_ts",
-    "delta.autoOptimize.autoCompact": "true",
+_PROPERTIES = {"delta.dataSkippingStatsColumns": "invocation_id,execution_ts"}
+# Files of this size are left alone, so that each keeps to its own stretch of time.
+_COMPACTION = {
+    "spark.databricks.delta.optimize.minFileSize": str(8 << 20),
+    "spark.databricks.delta.optimize.maxFileSize": str(32 << 20),
 }
 
 
@@ -46,6 +49,8 @@ class SummaryTable:
         self.spark, self.target = spark, target
         self.name: metastore.Name = ()
         self.folder: File | None = None
+        self._is_clouddqs = False
+        """A copy of CloudDQ's own table has none of our rows, nor the columns to find them by."""
         if "/" not in target:
             name = metastore.split_name(target)
             self.name = (
@@ -76,6 +81,7 @@ class SummaryTable:
             optional = number >= CLOUDDQ_COLUMN_COUNT or name.startswith(_ADDED_LATER)
             if types.get(name, type if optional else None) != type:
                 raise self._refusal(f"it has no column {name} of type {type}")
+        self._is_clouddqs = "location" not in types
         if missing := [name for name in SUMMARY_TYPES if name not in types]:
             return frame.selectExpr(
                 "*", *(f"CAST(NULL AS {SUMMARY_TYPES[n]}) AS {n}" for n in missing)
@@ -157,12 +163,32 @@ class SummaryTable:
         with self.folder.locked() if self.folder else nullcontext():
             for attempt in range(1, COMMIT_ATTEMPTS + 1):
                 try:
-                    return self._write(frame, replace_where)
+                    self._write(frame, replace_where)
+                    break
                 except SPARK_ERRORS as error:
                     if attempt == COMMIT_ATTEMPTS or not _LOST_A_RACE.search(f"{error!r} {error}"):
                         raise
                     log.info("Another job wrote to %s first; trying again", self.target)
                     time.sleep(random.uniform(0, attempt))
+            # The rows are stored. Small files that stay now are merged the next time.
+            with suppress(*SPARK_ERRORS):
+                self._compact_if_due()
+
+    def _compact_if_due(self) -> None:
+        """Delta's own auto compaction would rewrite the table once in every new process."""
+        conf = self.spark.conf
+        version = conf.get("spark.databricks.delta.lastCommitVersionInSession", None)
+        if not version or (int(version) + 1) % COMPACT_EVERY:
+            return
+        unset = [key for key in _COMPACTION if conf.get(key, None) is None]
+        try:
+            for key in unset:
+                conf.set(key, _COMPACTION[key])
+            table = ident(*(self.name or ("delta", self._uri)))
+            self.spark.sql(f"OPTIMIZE {table}").collect()
+        finally:
+            for key in unset:
+                conf.unset(key)
 
     def _write(self, frame: DataFrame, replace_where: str | None) -> None:
         in_catalog = bool(self.name) and metastore.exists(self.spark, self.name)
@@ -172,7 +198,7 @@ class SummaryTable:
         writer = frame.write.format("delta").mode("append").option("mergeSchema", "true")
         if not exists:
             writer = writer.options(**_PROPERTIES)
-        elif replace_where:
+        elif replace_where and not self._is_clouddqs:
             writer = writer.mode("overwrite").option("replaceWhere", replace_where)
         if in_catalog or (self.name and not self.folder):
             metastore.create_database(self.spark, self.name)

@@ -74,6 +74,8 @@ class Sorts:
         if choices := alternatives(node):
             sorts = [self[choice] for choice in choices]
             return "cell" if "cell" in sorts else next(filter(None, sorts), None)
+        if node.is_number:
+            return "float" if "e" in node.sql().lower() else "exact"
         typed = self._typed.get(node.meta["number"])
         sort = _SORTS.get(typed.type.this) if typed and typed.type else None
         if isinstance(node, exp.Column):

@@ -43,6 +43,11 @@ _TAKES: dict[str, Sort] = {
     }.items()
     for name in names.split()
 }
+_CONVERTS: dict[str, Sort] = {
+    **dict.fromkeys(("Date", "TsOrDsToDate"), "date"),
+    **dict.fromkeys(("Datetime", "TsOrDsToDatetime"), "wall_clock"),
+    "Timestamp": "timestamp",
+}
 _ADDS_TO_A_TIME = (exp.DateAdd, exp.DateSub, exp.TsOrDsAdd, exp.AddMonths, exp.TimestampAdd)
 
 
@@ -87,7 +92,9 @@ class CellReader:
 
     def reading(self, text: str, sort: Sort) -> str:
         if sort in _TIMES:
-            instant = self._sql.text_instant(text, self._spelling)
+            # A user's Spark SQL works in the session's time zone, and GoogleSQL in UTC.
+            local = sort == "timestamp" and not isinstance(self._draft, GoogleSqlDraft)
+            instant = self._sql.text_instant(text, self._spelling, "" if local else "Z")
             convert = {"date": self._sql.utc_day, "wall_clock": self._sql.utc_wall_clock}
             return str(convert.get(sort, str)(instant))
         if sort == "boolean":
@@ -182,7 +189,7 @@ class CellReader:
         if not any(self._sorts[operand] == "cell" for operand in operands):
             return
         # Text that is no number or time must lose to any that is.
-        rest = "0" if isinstance(node, exp.Max | exp.Greatest) else "2"
+        rest = "0" if isinstance(node, exp.Max | exp.Greatest) or node.args.get("desc") else "2"
         for operand in operands:
             self._wrap(
                 operand,
@@ -218,12 +225,9 @@ class CellReader:
         self._conditions(node)
         name = node.name.lower() if isinstance(node, exp.Anonymous) else type(node).__name__
         sort = _TAKES.get(name)
-        if (
-            isinstance(node, exp.TsOrDsToDate)
-            and "span" in node.meta
-            and not node.args.get("format")
-        ):
-            sort = "date"
+        is_implied = not isinstance(self._draft, GoogleSqlDraft) and "span" not in node.meta
+        if name in _CONVERTS and not is_implied and len([*node.iter_expressions()]) == 1:
+            sort = _CONVERTS[name]
         operands = [operand for operand in node.iter_expressions() if sort]
         if not any(self._sorts.is_untyped(self._written(operand)) for operand in operands):
             return

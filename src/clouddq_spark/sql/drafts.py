@@ -15,7 +15,9 @@ Macro = Callable[..., str]
 """Gives Spark SQL, given the Spark SQL of its operands."""
 Types = dict[str, dict[str, exp.DataType]]
 
-_INNERMOST_CALL = re.compile(r"_dq_call\(((?:(?!_dq_call\().)*?), _dq_end_(\d+)\(\)\)", re.DOTALL)
+_INNERMOST_CALL = re.compile(
+    r"_dq_call\(((?:(?!_dq_call\().)*?), _dq_end_(\d+)\(\)\)", re.DOTALL | re.IGNORECASE
+)
 _NEXT_OPERAND = ", _dq_next(), "
 
 
@@ -41,7 +43,7 @@ class Draft(ABC):
         return text
 
     def _expand(self, call: re.Match[str]) -> str:
-        return f"({self._macros[int(call[2])](*call[1].split(_NEXT_OPERAND))})"
+        return f"({self._macros[int(call[2])](*re.split(re.escape(_NEXT_OPERAND), call[1], flags=re.IGNORECASE))})"
 
     def rename_table(self, table: exp.Table, name: str) -> None:
         if not table.alias:
@@ -51,11 +53,10 @@ class Draft(ABC):
         table.set("catalog", None)
 
     def rename_column(self, column: exp.Column, path: Sequence[str]) -> None:
-        """Read a name with dots in it as a path into a struct."""
-        parts = [exp.to_identifier(part, quoted=True) for part in ("data", *path)]
-        column.set("table", parts[0])
-        column.set("this", parts[1])
-        column.replace(exp.Dot.build([column.copy(), *parts[2:]]))
+        """Make a name with dots in it the column, or the path into a struct, that it is."""
+        table, name, *fields = (exp.to_identifier(part, quoted=True) for part in ("data", *path))
+        whole: exp.Expr = exp.Column(this=name, table=table)
+        column.replace(exp.Dot.build([whole, *fields]) if fields else whole)
 
     def says_not_between(self, between: exp.Between) -> bool:
         """Whether replacing the node takes a NOT with it."""
@@ -85,7 +86,8 @@ class SparkDraft(Draft):
         super().rename_table(table, name)
 
     def rename_column(self, column: exp.Column, path: Sequence[str]) -> None:
-        self._overwrite(column, f"data.{ident(*path)}")
+        if len(path) > 1:
+            self._overwrite(column, f"data.{ident(*path)}")
 
     def _overwrite(self, node: exp.Expr, text: str) -> None:
         start, end = self._span(node)

@@ -32,6 +32,7 @@ class Spelling:
     """How a text column writes its numbers and dates, beyond `1234.5` and ISO 8601."""
 
     decimal_comma: bool = False
+    thousands: str | None = None
     dates: tuple[DatePattern, ...] = field(default=(), compare=False)
 
 
@@ -103,6 +104,8 @@ class Table:
     def column(self, name: str) -> Column:
         if found := self.find(name):
             return found
+        if not self.columns:
+            raise RuleError(f"The table has no column {name}: it is empty, with no header.")
         raise MissingColumnError(name, [column.name for column in _with_fields(self.columns)])
 
 

@@ -145,7 +145,13 @@ def _row_names(table: exp.Table) -> Iterator[str]:
 
 def _resolve_struct_paths(draft: Draft, table: Table) -> None:
     for node in list(draft.tree.find_all(exp.Column)):
-        if "." in node.name and (column := table.find(node.name)) and len(column.path) > 1:
+        # GoogleSQL's parser splits a quoted name at its dots.
+        name = (
+            ".".join(part.name for part in node.parts)
+            if node.meta.get("quoted_column")
+            else node.name
+        )
+        if "." in name and (column := table.find(name)):
             draft.rename_column(node, column.path)
 
 

@@ -72,14 +72,16 @@ class _NewFiles:
         )
         removed = {action["remove"]["path"] for action in actions if "remove" in action}
         were_new = {path for path in removed if self.added.pop(path, None)}
-        for add in (action["add"] for action in actions if "add" in action):
+        adds = [action["add"] for action in actions if "add" in action]
+        rewritten_old = removed - were_new - {add["path"] for add in adds}
+        for add in adds:
             writes_rows = in_window and add["dataChange"] and operation != "DELETE"
             if add["path"] in removed and operation != "RESTORE":
                 # The same file, with more of its rows marked as deleted.
                 is_new = add["path"] in were_new
             else:
                 is_new = writes_rows or bool(were_new)
-                self.mixed |= is_new and bool(removed - were_new)
+                self.mixed |= is_new and bool(rewritten_old)
             if is_new:
                 self.added[add["path"]] = add
 
