@@ -64,6 +64,11 @@ def root_cause(error: Exception) -> str:
     """The first line of an error that cannot have seen a cell, such as a refused connection."""
     if isinstance(error, Py4JJavaError):
         return str(error.java_exception.toString()).splitlines()[0]
+    if "[FAILED_JDBC" in str(error):
+        # Spark 4 keeps the database's own words in the Java trace alone.
+        trace = getattr(error, "_stackTrace", None) or getattr(error, "_stacktrace", None) or ""
+        if cause := re.search(r"^Caused by: [\w.$]+: (.+)", trace, re.MULTILINE):
+            return cause[1]
     return _before_the_scan(str(error))
 
 

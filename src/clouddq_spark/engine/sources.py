@@ -157,7 +157,7 @@ class Opener:
             driver = _JDBC_DRIVERS.get(":".join(lower.get("url", "").split(":")[:2]))
             if "No suitable driver" in cause and driver and "driver" not in lower:
                 return self.connector(format, {**options, "driver": driver}, name)
-            if re.search("No suitable driver|ClassNotFoundException", str(error)):
+            if format == "jdbc" and re.search("No suitable driver|ClassNotFoundException", cause):
                 cause = (
                     "Spark lacks its JDBC driver. Add the JAR with --conf spark.jars=FILE, or with "
                     "spark-submit's --jars, and name its class in the option `driver`."
