@@ -40,6 +40,21 @@ def write_specs(folder: Path, rule_set: str) -> None:
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(spec, sort_keys=False))
 
 
+def write_small_files(folder: Path) -> None:
+    """`tiny` with its spec, and a spec of 1,000 rules."""
+    rows = [f"{number},{'XX' if number == 5 else 'US'},{10 * number}" for number in range(1, 10)]
+    (folder / "tiny.csv").write_text("\n".join(["id,country,amount", *rows, ""]))
+    few = [
+        rules.Present("id"),
+        rules.Listed("country", rules.COUNTRIES),
+        rules.Between("amount", 0, 100),
+    ]
+    patterns = [rules.Pattern(column, "^[0-9]+$") for column in rules.WIDE_COLUMNS[:100]]
+    for name, chosen in (("tiny", few), ("thousand", [*rules.RULE_SETS["wide"], *patterns])):
+        spec = {**builtins(chosen), "entities": {"DATA": {"path": "tiny.csv"}}}
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(spec, sort_keys=False))
+
+
 def builtins(chosen: Sequence[Rule], **settings: object) -> Spec:
     entities = {"DATA": {"path": "data"}}
     if any(isinstance(rule, rules.Known) for rule in chosen):

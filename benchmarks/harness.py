@@ -1,0 +1,128 @@
+"""Takes the contestants in turn, and keeps their times."""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from benchmarks import CACHE, environments
+from benchmarks.processes import ContestantError, Worker, WorkerDiedError, time_command
+from benchmarks.results import PEERS, Timing
+from benchmarks.specs import write_small_files
+from benchmarks.workloads import Entry, Workload
+
+log = logging.getLogger(__name__)
+
+SCRATCH = CACHE / "scratch"
+SETUP_LIMIT = 1800
+FAR_BEHIND = 1.5
+
+
+@dataclass
+class Harness:
+    runs: int
+    first_runs: int
+    scale: float
+    limit: float | None
+    drop_slow: bool
+    one_jvm: bool
+    _workers: dict[tuple[str, str], Worker] = field(default_factory=dict)
+
+    def prepare(self, workload: Workload, entries: Sequence[Entry]) -> None:
+        """Install, download and generate, so that none of it is mixed with the timing."""
+        for entry in entries:
+            environments.python(entry.environment)
+            environments.jars(entry.environment)
+            if dataset := entry.dataset or workload.dataset:
+                dataset.prepare(self.scale)
+
+    def measure(self, workload: Workload, entries: Sequence[Entry]) -> dict[str, Timing]:
+        shutil.rmtree(SCRATCH, ignore_errors=True)
+        SCRATCH.mkdir(parents=True)
+        write_small_files(SCRATCH)
+        timings = {entry.name: Timing(list(entry.against), entry.target) for entry in entries}
+        if workload.setup:
+            try:
+                self._ask(workload, Entry("setup", workload.setup), SETUP_LIMIT)
+            except ContestantError as error:
+                return {name: Timing(error=f"setup: {error}") for name in timings}
+        for entry in [entry for entry in entries if entry.first_run] * self.first_runs:
+            self._record(workload, entry, timings[entry.name], self._first_run, "first")
+        for round in range(self.runs):
+            for entry in entries:
+                if not (round and self.drop_slow and _is_far_behind(entry.name, timings)):
+                    sample = partial(self._warm_run, is_new=not round)
+                    self._record(workload, entry, timings[entry.name], sample, "warm")
+        return timings
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].stop()
+
+    def _record(
+        self, workload: Workload, entry: Entry, timing: Timing, run: Callable[..., float], kind: str
+    ) -> None:
+        if timing.over or timing.error:
+            return
+        limit = self.limit or workload.limit
+        try:
+            seconds = run(workload, entry, limit)
+            getattr(timing, kind).append(round(seconds, 3))
+            log.info("%s, %s, %s: %.2f s", workload.name, entry.name, kind, seconds)
+        except TimeoutError:
+            timing.over = limit
+            log.info("%s, %s, %s: over %g s", workload.name, entry.name, kind, limit)
+        except ContestantError as error:
+            timing.error = str(error)
+            log.error("%s, %s: %s", workload.name, entry.name, error)
+
+    def _first_run(self, workload: Workload, entry: Entry, limit: float) -> float:
+        self._stop(workload, entry)
+        return self._ask(workload, entry, limit)
+
+    def _warm_run(self, workload: Workload, entry: Entry, limit: float, is_new: bool) -> float:
+        if entry.command:
+            jars = ",".join(environments.jars(entry.environment))
+            command = [word.replace("{jars}", jars) for word in entry.command]
+            if is_new:
+                # It creates the table that the timed runs append to.
+                time_command(command, SCRATCH, limit)
+            return time_command(command, SCRATCH, limit)
+        if not (self.one_jvm or (entry.environment, workload.memory) in self._workers):
+            self._ask(workload, entry, limit)
+        return self._ask(workload, entry, limit)
+
+    def _ask(self, workload: Workload, entry: Entry, limit: float) -> float:
+        dataset = entry.dataset or workload.dataset
+        assert dataset
+        request = {
+            "task": entry.task,
+            "folder": dataset.folder(self.scale),
+            "scratch": SCRATCH,
+            "rule_set": workload.rule_set,
+            "format": dataset.format,
+            "form": entry.form,
+        }
+        try:
+            return self._worker(entry.environment, workload.memory).ask(request, limit)
+        except (TimeoutError, WorkerDiedError):
+            self._stop(workload, entry)
+            raise
+
+    def _worker(self, *key: str) -> Worker:
+        if key not in self._workers:
+            if self.one_jvm:
+                self.close()
+            self._workers[key] = Worker(*key)
+            self._workers[key].wait_until_ready()
+        return self._workers[key]
+
+    def _stop(self, workload: Workload, entry: Entry) -> None:
+        if worker := self._workers.pop((entry.environment, workload.memory), None):
+            worker.stop()
+
+
+def _is_far_behind(name: str, timings: dict[str, Timing]) -> bool:
+    best = {peer: min(t.warm) for peer, t in timings.items() if peer in PEERS and t.warm}
+    return name in best and best[name] > FAR_BEHIND * min(best.values())
