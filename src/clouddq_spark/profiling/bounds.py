@@ -28,7 +28,7 @@ def widened(least: Decimal, most: Decimal, *, whole: bool) -> tuple[Decimal | No
     step = max(step, Decimal(1)) if whole else step
     low = _WIDE.subtract(least, margin).quantize(step, ROUND_FLOOR, _WIDE)
     high = _WIDE.add(most, margin).quantize(step, ROUND_CEILING, _WIDE)
-    return Decimal(0) if low <= 0 <= least else low, high
+    return Decimal(0) if low <= 0 <= least else low, high or Decimal(0)
 
 
 def earliest_day(first: date, last: date) -> date | None:

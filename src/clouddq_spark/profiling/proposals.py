@@ -73,7 +73,7 @@ def _share(passing: int, tested: int) -> Decimal:
 
 
 def _part(count: int, total: int) -> str:
-    return f"{count:,} of {counted(total, 'value')}" if count < total else f"all {total:,} values"
+    return f"{count:,} of {counted(total, 'value')}"
 
 
 def _complete(column: ColumnProfile) -> Proposal:
