@@ -277,8 +277,10 @@ def test_history_is_kept_by_a_rules_where_and_not_by_the_runs(spark, tmp_path):
     data = tmp_path / "sales.csv"
     data.write_text("day,qty\n1,5\n1,0\n2,7\n2,1\n2,0\n")
     shared = {"name": "sales", "summary_table": tmp_path / "summary", "spark": spark}
-    first = 'Rules = [ RowCount > 0 where "qty > 0" ] Analyzers = [ RowCount, Sum "qty" ]'
-    dq.evaluate(first, data, where="day = 1", **shared)
+    first = 'Rules = [ RowCount > 0 where "qty > 0" ] Analyzers = [ AllStatistics "qty" ]'
+    (analyzer,) = dq.evaluate(first, data, where="day = 1", **shared).analyzers
+    assert "Column.qty.Maximum" in analyzer.metrics
+    assert "Column.qty.MaximumLength" not in analyzer.metrics
     second = """Rules = [
         RowCount = last() + 1, RowCount = last() * 2 where "qty > 0", Sum "qty" < avg(last(9)),
         DetectAnomalies "Sum" "qty"

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from clouddq_spark.checks.measurements import Field, History, RowTally, Schema, Tally
-from clouddq_spark.checks.tables import Entity
+from clouddq_spark.checks.tables import Entity, Rows
 from clouddq_spark.errors import RuleError
-from clouddq_spark.frontends.dqdl import compile_ruleset, parse
+from clouddq_spark.frontends.dqdl import compile_ruleset, embedded_check, parse
 from clouddq_spark.frontends.dqdl.criteria import as_double
 
 WEEK = [1000, 1040, 990, 1010, 950, 300, 250]
@@ -140,6 +140,13 @@ def test_nan_meets_only_a_negation(operator, passes):
 )
 def test_values_print_as_in_java(value, text):
     assert as_double(value) == text
+
+
+@pytest.mark.parametrize("incremental", [False, True])
+def test_no_rows_pass_only_where_just_the_new_ones_are_checked(incremental):
+    rows = Rows(Entity(id="t"))
+    check = embedded_check("Mean a > 0", rows=rows, entities={}, at=None, incremental=incremental)
+    assert check.criterion.judge(dict.fromkeys(check.needs())).passed == incremental
 
 
 def test_too_little_history_passes_and_says_so():

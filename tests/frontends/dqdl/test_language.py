@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from clouddq_spark.checks.tables import Entity
 from clouddq_spark.errors import SpecError
 from clouddq_spark.frontends.dqdl import compile_ruleset, parse
-from clouddq_spark.frontends.dqdl.parser import DEEPEST_NESTING, MOST_CHARACTERS
+from clouddq_spark.frontends.dqdl.parser import DEEPEST_NESTING, MOST_CHARACTERS, parse_rule
 from clouddq_spark.frontends.dqdl.syntax import Condition, ListedText, Rule, Ruleset
 
 A, B, C, D = (f'IsComplete "{column}"' for column in "abcd")
@@ -261,13 +261,17 @@ SPLINTERS = one_of('"|(|)|[|]|,|=|$|#|\\|-|\n|and|with|where|labels|not|in|0|1.5
 
 
 @settings(max_examples=200)
-@given(rulesets, st.lists(st.tuples(st.integers(0, 999), SPLINTERS | st.text(max_size=2))))
-def test_damaged_text_raises_nothing_but_spec_error(text, edits):
+@given(
+    st.tuples(st.just(parse), rulesets) | st.tuples(st.just(parse_rule), rules),
+    st.lists(st.tuples(st.integers(0, 999), SPLINTERS | st.text(max_size=2)), max_size=3),
+)
+def test_damaged_text_raises_nothing_but_spec_error(sound, edits):
+    read, text = sound
     words = text.split(" ")
-    for place, splinter in edits[:3]:
+    for place, splinter in edits:
         words[place % len(words)] = splinter
     try:
-        ruleset = parse(" ".join(words))
+        ruleset = read(" ".join(words))
     except SpecError as error:
         located = all(problem.at for problem in error.problems)
     else:

@@ -94,7 +94,12 @@ def compile_ruleset(
 
 
 def embedded_check(
-    text: str, *, rows: Rows, entities: Mapping[str, Entity], at: Location | None
+    text: str,
+    *,
+    rows: Rows,
+    entities: Mapping[str, Entity],
+    at: Location | None,
+    incremental: bool = False,
 ) -> Check:
     """The check for a single rule in a YAML binding, which gives it its ids."""
     try:
@@ -103,7 +108,7 @@ def embedded_check(
         raise SpecError(*(_relocated(problem, at) for problem in error.problems)) from None
     for warning in ruleset.warnings:
         log.warning("%s", _relocated(warning, at))
-    setting = Setting(rows, datetime.now(timezone.utc), entities, {})
+    setting = Setting(rows, datetime.now(timezone.utc), entities, {}, incremental=incremental)
     return replace(_check(ruleset.rules[0], "DQDL", setting, ()), at=at)
 
 

@@ -118,7 +118,9 @@ def lengths(subject: Subject) -> Metrics:
 
 def value_range(subject: Subject) -> Metrics:
     """The extremes of numbers, and the lengths of text."""
-    return optional(*extremes(subject), *lengths(subject))
+    least, most = extremes(subject)
+    # A file's cells can be read both ways, and count as numbers if they all are.
+    return least, most, *optional(*(replace(one, unless=least) for one in lengths(subject)))
 
 
 def all_statistics(subject: Subject) -> Metrics:
@@ -135,7 +137,8 @@ def all_statistics(subject: Subject) -> Metrics:
         row_count(subject),
         column_count(subject),
         completeness(subject),
-        *optional(keys, *extremes(subject), mean, spread, total, entropy, *lengths(subject)),
+        *value_range(subject),
+        *optional(keys, mean, spread, total, entropy),
     )
 
 

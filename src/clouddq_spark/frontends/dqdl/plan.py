@@ -15,5 +15,5 @@ class Plan:
 
 
 def filtered(subject: Subject) -> Rows | None:
-    """The rule's rows if a filter picks them. A filter that matches nothing passes the rule."""
-    return subject.rows if subject.rows.filters else None
+    """The rule's rows if they are picked from the table. Picking none passes the rule."""
+    return subject.rows if subject.rows.filters or subject.setting.incremental else None

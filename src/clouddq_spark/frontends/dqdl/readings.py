@@ -42,6 +42,11 @@ class Metric(Reading[float]):
     name: str
     series: str
     """The name in the history, which also tells apart what Glue's name does not."""
+    unless: Reading[float] | None = None
+    """The metric is left out where this one, which is measured beside it, can be read."""
+
+    def read(self, facts: Facts) -> float | None:
+        return None if self.unless and self.unless.is_readable(facts) else super().read(facts)
 
 
 def metric(

@@ -15,6 +15,7 @@ from clouddq_spark.frontends.dqdl.parser import parse, read_text
 from clouddq_spark.frontends.dqdl.syntax import Ruleset, Variables
 from clouddq_spark.frontends.dqdl.upsert import upsert
 from clouddq_spark.runtime.files import File, is_remote, locate
+from clouddq_spark.sql.quoting import literal, without_variables
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -119,8 +120,13 @@ class RulesetStore:
         from clouddq_spark.runtime.session import get_spark
 
         columns, rows = self._table_of(names)
-        schema = ", ".join(f"{column} string" for column in columns)
-        return (self._spark or get_spark()).createDataFrame(rows, schema)
+        # As SQL, since `createDataFrame` would need Python on the executors.
+        listed = ", ".join(
+            f"({', '.join(f'string({literal(cell)})' for cell in row)})"
+            for row in rows or [[None] * len(columns)]
+        )
+        query = f"SELECT * FROM VALUES {listed} AS t({', '.join(columns)}) LIMIT {len(rows)}"
+        return (self._spark or get_spark()).sql(without_variables(query))
 
     def _table_of(
         self, names: str | Sequence[str]

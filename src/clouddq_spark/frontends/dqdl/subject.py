@@ -25,6 +25,8 @@ class Setting:
     variables: Mapping[str, Constant]
     by_row: bool = False
     """Composites are judged row by row."""
+    incremental: bool = False
+    """Only new rows are checked, and there may be none."""
 
 
 @dataclass(frozen=True)

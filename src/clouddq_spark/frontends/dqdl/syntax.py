@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from clouddq_spark.errors import Location, Problem
@@ -184,13 +185,12 @@ class Rule(Annotated):
 
     def __str__(self) -> str:
         """Glue's reprint, which leaves out the labels."""
-        return self._printed("")
+        return _joined([self.type, *self.parameters, *self._clauses()], " ")
 
     def source(self) -> str:
-        return self._printed(self.labels and f"labels={_labels(self.labels)}")
+        return f"{self} labels={_labels(self.labels)}" if self.labels else str(self)
 
-    def clauses(self) -> list[str]:
-        """What follows the parameters, labels aside."""
+    def _clauses(self) -> list[str]:
         tags = [f"{name} = {_constant(value, ',')}" for name, value in self.tags]
         if tags and self.type == "Distribution":
             tags = [", ".join(tags)]
@@ -204,9 +204,6 @@ class Rule(Annotated):
     def walk(self) -> Iterator["AnyRule"]:
         yield self
 
-    def _printed(self, labels: object) -> str:
-        return _joined(filter(None, (self.type, *self.parameters, *self.clauses(), labels)), " ")
-
 
 @dataclass(frozen=True)
 class Composite(Annotated):
@@ -215,18 +212,14 @@ class Composite(Annotated):
 
     def __str__(self) -> str:
         """Glue's reprint: flat while only one operator occurs, and then grouped in pairs."""
-        flat = next(
-            (count for count, operand in enumerate(self.operands) if self._differs_in(operand)),
-            len(self.operands),
-        )
-        leading = [leaf for operand in self.operands[:flat] for leaf in leaves(operand)]
-        parts = [f"({operand})" for operand in (*leading, *self.operands[flat:])]
-        innermost, glue = max(len(leading), 1), f" {self.operator} "
-        if len(leading) > 1 and len(parts) > innermost:
-            parts[:innermost] = [f"({glue.join(parts[:innermost])})"]
-        elif len(parts) == innermost:
-            return glue.join(parts)
-        return "(" * (len(parts) - 2) + parts[0] + glue + f"){glue}".join(parts[1:])
+        glue = f" {self.operator} "
+        uniform = list(takewhile(self._shares_operator, self.operands))
+        mixed = self.operands[len(uniform) :]
+        flat = glue.join(f"({leaf})" for operand in uniform for leaf in leaves(operand))
+        if not mixed:
+            return flat
+        first, *others = (flat, *mixed) if len(uniform) > 1 else self.operands
+        return "(" * len(others) + str(first) + "".join(f"){glue}({other})" for other in others)
 
     def source(self) -> str:
         text = f" {self.operator} ".join(_grouped(operand) for operand in self.operands)
@@ -238,8 +231,8 @@ class Composite(Annotated):
             yield from operand.walk()
         yield self
 
-    def _differs_in(self, operand: "AnyRule") -> bool:
-        return any(isinstance(r, Composite) and r.operator != self.operator for r in operand.walk())
+    def _shares_operator(self, operand: "AnyRule") -> bool:
+        return all(isinstance(r, Rule) or r.operator == self.operator for r in operand.walk())
 
 
 AnyRule = Rule | Composite

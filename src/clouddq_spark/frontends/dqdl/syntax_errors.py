@@ -42,7 +42,7 @@ def explain(error: UnexpectedInput, text: str, file: str, parser: Lark) -> Probl
         shown = character if character.isprintable() else f"U+{ord(character):04X}"
         hint = _CHARACTER_HINTS.get(character, "A name with such a character needs quotes.")
         return Problem(at, f"unexpected character {shown}", hint)
-    token, expected = error.token, _described(error.accepts or error.expected, parser)
+    token, expected = error.token, _described(error.accepts or error.expected or ["$END"], parser)
     previous: Token | None = error.state.value_stack[-1] if error.state.value_stack else None
     if expected == ["`(`"] and isinstance(previous, Token):
         # The word was taken for a function's name, but is far likelier a mistyped value.
