@@ -67,7 +67,7 @@ class Process:
         return self.stdout + self.stderr
 
     def tail(self):
-        return f"{self._popen.args}\n{self.stdout[-4000:]}\n{self.stderr[-4000:]}"
+        return f"{self._popen.args}\n{self.stdout[-3000:]}\n{self.stderr[-3000:]}"
 
     def wait_for(self, condition):
         """Until the condition holds, which it must before the program ends."""

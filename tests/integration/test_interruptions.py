@@ -17,11 +17,19 @@ JOB = (
     *("ALL", "spec.yaml", "--invocation_id=second", "--policy=isolate"),
     *("--target_summary_table=results/summary", "--output=results/rows"),
 )
-WITH_SPARKS_LOG = ("--debug", "--conf=spark.log.level=INFO")
+LOG_OF_READS = """
+appender.file.type = File
+appender.file.name = file
+appender.file.fileName = reads.log
+logger.scan.name = org.apache.spark.sql.execution.datasources.FileScanRDD
+logger.scan.level = info
+logger.scan.appenderRef.file.ref = file
+"""
 
 
-def is_scanning(job, _results):
-    return any("Reading File" in line and "from-1000" in line for line in job.stderr.splitlines())
+def is_scanning(_job, results):
+    log = results.parent / "reads.log"
+    return log.exists() and "from-1000.parquet" in log.read_text()
 
 
 def is_writing_rows(job, results):
@@ -75,7 +83,8 @@ def assert_each_row_is_written_once(results, bad_ids):
 )
 def test_the_run_after_a_killed_driver_is_right(clouddq, run_in, bad_ids, tmp_path, moment):
     results, copy = tmp_path / "results", tmp_path / "copy"
-    job = clouddq(*JOB, *(WITH_SPARKS_LOG if moment is is_scanning else ()))
+    (tmp_path / "log4j2.properties").write_text(LOG_OF_READS)
+    job = clouddq(*JOB, env={"SPARK_CONF_DIR": tmp_path})
     job.wait_for(lambda: moment(job, results))
     os.kill(job.pid, signal.SIGKILL)
     job.leaves_no_child()
@@ -88,7 +97,9 @@ def test_the_run_after_a_killed_driver_is_right(clouddq, run_in, bad_ids, tmp_pa
 
     run_in(copy, "third")
     assert counts(copy)[1:] == (
-        [("second", 500_000, 200_000), ("third", 0, 0)] if landed else [("third", 500_000, 200_000)]
+        [("second", 500_000, 200_000), ("third", 0, None)]
+        if landed
+        else [("third", 500_000, 200_000)]
     )
     assert_each_row_is_written_once(copy, bad_ids)
 

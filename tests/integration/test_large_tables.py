@@ -1,10 +1,11 @@
-"""Rows never gather in the driver."""
+"""Many rows never gather in the driver, nor many files in the summary table."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import clouddq_spark as dq
 from tests.integration.tables import summary
 
 pytestmark = pytest.mark.integration
@@ -39,3 +40,17 @@ def test_isolate_on_ten_million_rows_fits_a_2_gb_driver(clouddq, tmp_path):
     for kind, lines in (("passed", line[::2]), ("rejected", line[1::2])):
         written = pq.read_table(results / "orders" / kind, columns=["line"])["line"]
         assert np.array_equal(np.sort(written), lines)
+
+
+@pytest.mark.parametrize("target", ["{folder}/summary", "compacted_summary"], ids=["path", "name"])
+def test_the_summary_is_compacted_now_and_then(spark, tmp_path, monkeypatch, target):
+    monkeypatch.setattr("clouddq_spark.outputs.summary.COMPACT_EVERY", 3)
+    target = target.format(folder=tmp_path)
+    for _ in range(3):
+        dq.on(spark.range(5)).not_null("id").run(spark=spark, summary_table=target)
+
+    table = f"delta.`{target}`" if "/" in target else target
+    history = spark.sql(f"DESCRIBE HISTORY {table}").collect()
+    assert [commit.operation for commit in history] == ["OPTIMIZE", "WRITE", "WRITE", "WRITE"]
+    assert (spark.table(table).count(), len(spark.table(table).inputFiles())) == (3, 1)
+    assert spark.conf.get("spark.databricks.delta.optimize.minFileSize", None) is None
