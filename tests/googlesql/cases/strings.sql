@@ -1,4 +1,4 @@
-LENGTH(text) = 12 AND CHAR_LENGTH('😀') = 1 AND CHARACTER_LENGTH(empty) = 0 AND OCTET_LENGTH(text) = 13 AND LENGTH(b'ab') = 2
+LENGTH(text) = 12 AND CHAR_LENGTH('😀') = 1 AND CHARACTER_LENGTH(empty) = 0 AND OCTET_LENGTH(text) = 13 AND BYTE_LENGTH(empty) = 0 AND LENGTH(b'ab') = 2
 UPPER(text) = 'HELLO, WÖRLD' AND LOWER('É') = 'é' AND REVERSE('aé') = 'éa' AND INITCAP('hello WORLD-wide x_y') = 'Hello World-Wide X_Y' AND INITCAP('a1b c', '1') = 'A1B c'
 text || '!' = 'Hello, wörld!' AND (text || no_text) IS NULL AND CONCAT('n', one, day) = 'n12024-03-10' AND b'a' || b'b' = b'ab'
 TRIM('\u00a0\u3000a b\r\n') = 'a b' AND LTRIM('\t a ') = 'a ' AND RTRIM(' a\n') = ' a' AND RTRIM('abyx', 'xy') = 'ab' AND TRIM(' a ', '') = ' a ' AND TRIM('a', no_text) IS NULL
@@ -22,3 +22,4 @@ FROM_HEX('fFf') = b'\x0f\xff' AND SAFE.FROM_HEX('xy') IS NULL AND SAFE_CONVERT_B
 NET.HOST('https://me:pw@Ex.com:80/a?b') = 'Ex.com' AND NET.HOST('ex.com/a') = 'ex.com' AND NET.HOST('http://[::1]:80') = '[::1]' AND NET.HOST(empty) IS NULL
 NET.IPV4_TO_INT64(NET.IP_FROM_STRING('1.0.0.255')) = 16777471 AND NET.IPV4_FROM_INT64(minus) = b'\xff\xff\xff\xff' AND NET.SAFE_IP_FROM_STRING('1.2.3.256') IS NULL AND SAFE.NET.IP_FROM_STRING('1.2.3') IS NULL
 TO_HEX(NET.IP_FROM_STRING('a::ffff:1.2.3.4')) = '000a0000000000000000ffff01020304' AND LENGTH(NET.IP_FROM_STRING('1:2:3:4:5:6:7:8')) = 16 AND NET.SAFE_IP_FROM_STRING('1:2:3') IS NULL AND NET.SAFE_IP_FROM_STRING('1::2::3') IS NULL
+NOT (text NOT LIKE ALL ('H%', 'y%')) AND text NOT LIKE ANY ('H%', 'y%') AND NOT (text NOT LIKE ANY ('H%', '%d'))

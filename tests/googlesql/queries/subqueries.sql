@@ -28,3 +28,14 @@ sku IN UNNEST((SELECT ARRAY_AGG(sku) FROM skus WHERE data = 2)) => 3
 COUNT(*) OVER (PARTITION BY qty) = 1 => 1 4
 COUNT(DISTINCT qty) OVER (PARTITION BY day) = 1 => 1 2 3
 qty > AVG(qty) OVER () AND SUM(DISTINCT qty) OVER () = 30 => 2 3
+EXISTS (SELECT COUNT(*) FROM sales s WHERE s.sku = data.sku HAVING COUNT(*) < 2) => 3 4
+0 IN (SELECT COUNT(*) FROM sales s WHERE s.qty = data.qty) => 4
+(SELECT n + 1 FROM (SELECT COUNT(*) n FROM skus WHERE skus.data = data.id)) = 1 => 3 4
+(SELECT s.id FROM sales s WHERE s.qty = data.id * 10 AND data.id = 1) = 1 => 1
+(SELECT s.id FROM sales s WHERE s.qty = data.qty * 3 - 20) = 1 => 1
+weight IN (SELECT s.weight FROM sales s WHERE s.id = data.id) => 1 2 4
+(sku, qty) NOT IN (SELECT (sku, qty) FROM sales WHERE id = 1) => 2 3
+(SELECT COUNT(*) FROM UNNEST(parts) p WHERE p = (SELECT MAX(data) FROM skus)) = 0 => 3 4
+SPLIT((SELECT MAX(s.sku) FROM skus s WHERE s.data = data.id), '')[SAFE_OFFSET(0)] = 'b' => 2
+INITCAP((SELECT MAX(sku) FROM skus), sku) = 'C' AND 1.0 IN UNNEST(ARRAY(SELECT data FROM skus)) => 1 2 3
+INITCAP(LAG(sku) OVER (ORDER BY id)) = 'A' AND ARRAY_SLICE(parts, 0, COUNT(*) OVER ()) IS NOT NULL => 2 3

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date
 
 from clouddq_spark.sql.googlesql import clock
-from clouddq_spark.sql.googlesql.types import STRING, Type
+from clouddq_spark.sql.googlesql.types import FLOAT32, FLOAT64, STRING, Type
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
@@ -27,6 +27,8 @@ _TIMESTAMP = literal(rf"^\s*({_DATE})(?:[ Tt]({_TIME}))?\s*({clock.ZONE})?\s*\z"
 
 
 def cast(call: Call, value: Value, to: Type) -> Value:
+    if value.type == FLOAT32:
+        value = Value(f"CAST({value} AS DOUBLE)", FLOAT64)
     if value.type == to:
         return value
     if value.kind == "NULL":
@@ -115,7 +117,7 @@ def _reading(pattern: str, wrapper: str = "{}") -> Callable[[Value, str], str]:
 
 
 _ALWAYS: dict[tuple[str, str], Callable[[Value], str]] = {
-    **{(kind, "FLOAT64"): _plainly("DOUBLE") for kind in ("INT64", "NUMERIC", "FLOAT32")},
+    **{(kind, "FLOAT64"): _plainly("DOUBLE") for kind in ("INT64", "NUMERIC")},
     **{(kind, "STRING"): _plainly("STRING") for kind in ("INT64", "BOOL", "DATE")},
     ("BOOL", "INT64"): _plainly("BIGINT"),
     ("INT64", "BOOL"): lambda value: f"({value} <> 0)",

@@ -68,7 +68,7 @@ def unify(call: Call, values: Sequence[Value]) -> tuple[list[Value], Type]:
 
 
 def supertype(call: Call, given: Sequence[Type]) -> Type:
-    known = [type for type in given if type.kind != "NULL"]
+    known = [types.FLOAT64 if t == types.FLOAT32 else t for t in given if t.kind != "NULL"]
     kinds = {type.kind for type in known}
     if kinds == {"NUMERIC"}:
         return decimal(max(t.precision - t.scale for t in known), max(t.scale for t in known))

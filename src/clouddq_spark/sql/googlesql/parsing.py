@@ -3,17 +3,18 @@
 sqlglot's own builders merge functions, fill in defaults and rewrite formats, which loses meaning.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from sqlglot import ParseError, TokenError, exp
 from sqlglot.dialects.bigquery import BigQuery
 from sqlglot.parsers.bigquery import BigQueryParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from clouddq_spark.errors import RuleError
 from clouddq_spark.sql.googlesql.registry import Function, find_function
-from clouddq_spark.sql.googlesql.values import unsupported
+from clouddq_spark.sql.googlesql.values import invalid, unsupported
 
 _PREFIXES = ("SAFE", "NET", "AEAD", "AI", "HLL_COUNT", "KEYS", "KLL_QUANTILES", "ML")
 _BARE_CALLS = (exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime, exp.CurrentTimestamp)
@@ -74,7 +75,8 @@ class _Parser(BigQueryParser):
 
     def _parse_bitwise(self) -> exp.Expr | None:
         """sqlglot gives all bit operators one precedence; BigQuery does not."""
-        return _by_precedence(super()._parse_bitwise())
+        node: exp.Expr | None = _by_precedence(super()._parse_bitwise())
+        return node
 
 
 _BINDING = {
@@ -101,10 +103,13 @@ def parse(text: str) -> exp.Expr:
     dialect = BigQuery()
     try:
         tokens = list(_regrouped(_Tokenizer(dialect).tokenize(text)))
+        _check_escapes(tokens, text)
         trees = [tree for tree in _Parser(dialect=dialect).parse(tokens, text) if tree]
     except TokenError:
         raise RuleError("The SQL has a quote or a comment that is never closed.") from None
     except ParseError as error:
+        if isinstance(error.__context__, RecursionError):
+            raise RuleError("The SQL is nested too deeply.") from None
         near = error.errors[0]["highlight"] if error.errors else text
         raise RuleError(f"The SQL has a syntax error near {near!r}.") from None
     except RecursionError:
@@ -117,6 +122,17 @@ def parse(text: str) -> exp.Expr:
             node.replace(settled)
     tree: exp.Expr = holder.this.pop()
     return tree
+
+
+def _check_escapes(tokens: list[Token], text: str) -> None:
+    """sqlglot would drop the backslash of `'\\d'`, and so change a pattern in silence."""
+    for token in tokens:
+        if token.token_type in (TokenType.STRING, TokenType.BYTE_STRING):
+            for escaped in re.findall(r"\\(.)", text[token.start : token.end + 1]):
+                if escaped not in "abfnrtvxXuU0123\\?'\"`":
+                    raise invalid(
+                        f"\\{escaped} is no escape; write a pattern as a raw string, r'...'"
+                    )
 
 
 def _regrouped(tokens: list[Token]) -> Iterator[Token]:
@@ -191,7 +207,8 @@ def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
     if isinstance(node, exp.If) and node.arg_key != "ifs":
         return "IF", [node.args[key] for key in ("this", "true", "false") if node.args.get(key)]
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
-        raise unsupported(f"The function {node.this.sql('bigquery')}.{node.expression.name}")
+        name, _ = as_call(node.expression) or (node.expression.key, [])
+        raise unsupported(f"The function {node.this.sql('bigquery')}.{name}")
     if not (written := node.meta_get("call")):
         return None
     held = [node.args[key] for key in written[1] if node.args.get(key)]
@@ -199,18 +216,25 @@ def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
 
 
 def _is_array_path(table: exp.Table) -> bool:
-    if not table.db or table.meta_get("quoted_table"):
-        return False
-    first = table.parts[0].name.lower()
-    node: exp.Expr = table
-    while node.parent:
-        node = node.parent
-        if isinstance(node, exp.Select) and node.args.get("from_"):
-            sources = [clause.this for clause in (node.args["from_"], *node.args.get("joins", []))]
-            if any(_row_name(source) == first for source in sources if source is not table):
-                return True
-    # In an expression, `data` is the checked row.
-    return first == "data" and table.parts[1:] != [] and not isinstance(node.this, exp.Select)
+    dotted = table.db and not table.meta_get("quoted_table")
+    return bool(dotted) and table.parts[0].name.lower() in _rows_in_sight(table)
+
+
+def _rows_in_sight(table: exp.Table) -> Iterator[str]:
+    below: exp.Expr = table
+    node = table.parent
+    while node and node.parent:
+        select = node.parent
+        if isinstance(select, exp.Select) and select.args.get("from_"):
+            clauses = [select.args["from_"], *(select.args.get("joins") or [])]
+            if isinstance(node, exp.Join) and (below is table or below is not node.this):
+                clauses = clauses[: (node.index or 0) + (1 if below is table else 2)]
+            elif isinstance(node, exp.From | exp.Join | exp.With):
+                clauses = []
+            yield from (_row_name(clause.this) for clause in clauses)
+        below, node = node, select
+    if not isinstance(below, exp.Select | exp.SetOperation):
+        yield "data"  # In an expression, this is the checked row.
 
 
 def _row_name(source: exp.Expr) -> str:

@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 from clouddq_spark.errors import RuleError
-from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, INT64, STRING, Type
+from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, INT64, NULL, STRING, Type
 from clouddq_spark.sql.quoting import ident, literal
 
 # Repeated text is faster than a lambda, which Spark does not compile, but nesting multiplies it.
@@ -22,6 +23,8 @@ class Value:
     type: Type
     # What a literal says. A FLOAT64 is kept as a Decimal, since it may yet become a NUMERIC.
     constant: Any = None
+    # If given, it is NULL just when one of these is, which is shorter to ask in a long sum.
+    inputs: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.sql
@@ -80,12 +83,15 @@ class Call:
         tests = " AND ".join([f"({condition})", *_known(inputs)])
         return f"IF({tests}, {self.fail(problem)}, {result})"
 
-    def checked(self, result: str, problem: str, *inputs: object) -> str:
+    def checked(self, result: str, problem: str, *inputs: object, type: Type = NULL) -> str:
         """`result`, or an error if it is NULL although none of `inputs` is."""
         if self.safe:
             return result
         tests = " AND ".join(_known(inputs)) or "TRUE"
-        return f"coalesce({result}, IF({tests}, {self.fail(problem)}, NULL))"
+        failure = f"IF({tests}, {self.fail(problem)}, NULL)"
+        # Spark takes a pass for each cast that it must add to a chain, and gives up after 100.
+        failure = failure if type == NULL else f"CAST({failure} AS {type.spark})"
+        return f"coalesce({result}, {failure})"
 
     def at_least(self, least: int, count: Value, result: str, *inputs: object) -> str:
         if count.constant is not None and count.constant >= least:
@@ -93,8 +99,16 @@ class Call:
         return self.unless(f"{count} < {least}", f"a number below {least}", result, *inputs)
 
 
-def _known(inputs: Iterable[object]) -> list[str]:
-    return [f"{x} IS NOT NULL" for x in inputs if getattr(x, "constant", None) is None]
+def inputs_of(*values: object) -> tuple[str, ...]:
+    """What must be tested to learn whether any of the values is NULL."""
+    varying = [x for x in values if getattr(x, "constant", None) is None]
+    return tuple(
+        dict.fromkeys(text for x in varying for text in getattr(x, "inputs", ()) or [str(x)])
+    )
+
+
+def _known(values: Iterable[object]) -> list[str]:
+    return [f"{text} IS NOT NULL" for text in inputs_of(*values)]
 
 
 def int32(value: Value) -> str:
@@ -116,19 +130,32 @@ def variable(*around: object) -> str:
 
 def sharing(build: Callable[..., Value], *arguments: Value) -> Value:
     """`build(*arguments)`, with a long argument that it repeats written and worked out once."""
-    names = {a.sql: variable(a) for a in arguments if a.constant is None}
-    result = build(*(replace(a, sql=names.get(a.sql, a.sql)) for a in arguments))
-    sql = result.sql
-    # Spark allows no subquery in or under a lambda.
-    can_bind = not has_subquery(sql) and not any(map(has_subquery, names))
-    for text, name in names.items():
-        repeats = sql.count(name) - 1
+    hidden = [a.sql for a in arguments if a.constant is None and not has_subquery(a)]
+    marks = {text: f"<{variable(text)}>" for text in hidden}
+    result = _lifting(build, [replace(a, sql=marks.get(a.sql, a.sql)) for a in arguments])
+    sql, inputs = result.sql, result.inputs
+    can_bind = not has_subquery(sql)
+    for text, mark in marks.items():
+        repeats = sql.count(mark) - 1
         costly = repeats * len(text) > MOST_REPEATED_CHARACTERS
         if can_bind and (costly or (repeats > 0 and "rand()" in text)):
-            sql = f"transform(array({text}), {name} -> {sql})[0]"
+            name = mark.strip("<>")
+            sql, inputs = f"transform(array({text}), {name} -> {sql.replace(mark, name)})[0]", ()
         else:
-            sql = sql.replace(name, text)
-    return replace(result, sql=sql)
+            sql, inputs = sql.replace(mark, text), tuple(x.replace(mark, text) for x in inputs)
+    return replace(result, sql=sql, inputs=inputs)
+
+
+def _lifting(build: Callable[..., Value], arguments: list[Value]) -> Value:
+    """Spark allows no subquery in or under a lambda, so there it is made a column first."""
+    result = build(*arguments)
+    names = {a.sql: variable(a) for a in arguments if a.constant is None and has_subquery(a)}
+    own_text = reduce(lambda text, subquery: text.replace(subquery, ""), names, result.sql)
+    if not names or " -> " not in own_text:
+        return result
+    lifted = build(*(Value(names[a.sql], a.type) if a.sql in names else a for a in arguments))
+    columns = listed(f"{subquery} AS {name}" for subquery, name in names.items())
+    return Value(f"(SELECT {lifted} FROM (SELECT {columns}))", lifted.type)
 
 
 def let(sql: str, build: Callable[[Value], str], type: Type = STRING) -> str:

@@ -95,6 +95,11 @@ def bitwise(call: Aggregation, value: Value) -> Value:
     return Value(call.of(call.name.lower(), value), INT64)
 
 
+@function("GROUPING", "ANY", "aggregate")
+def grouping(call: Aggregation, key: Value) -> Value:
+    return Value(call.of("grouping", key), INT64)
+
+
 @function("ANY_VALUE", "ANY", "aggregate")
 def any_value(call: Aggregation, value: Value) -> Value:
     if call.order:  # From HAVING MAX or HAVING MIN.

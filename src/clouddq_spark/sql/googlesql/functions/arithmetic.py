@@ -5,7 +5,7 @@ from dataclasses import replace
 from clouddq_spark.sql.googlesql.coercion import as_kind, coerce, unify
 from clouddq_spark.sql.googlesql.registry import function
 from clouddq_spark.sql.googlesql.types import BIGNUMERIC, FLOAT64, INT64, NUMERIC, Type, decimal
-from clouddq_spark.sql.googlesql.values import Call, Value, constant, listed
+from clouddq_spark.sql.googlesql.values import Call, Value, constant, inputs_of, listed
 from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 NUMBERS = ("FLOAT64", "INT64", "NUMERIC")
@@ -25,8 +25,9 @@ def calculate(call: Call, sign: str, left: Value, right: Value) -> Value:
         x, y = a.constant, b.constant
         if abs(known := {"+": x + y, "-": x - y, "*": x * y}[sign]) < 2**63:
             return constant(known)
-    attempt = f"{_TRYING[sign]}(CAST({a} AS BIGINT), {b})"
-    return Value(call.checked(attempt, "INT64 overflow", a, b), INT64)
+    attempt = f"{_TRYING[sign]}(CAST({a} AS BIGINT), CAST({b} AS BIGINT))"
+    sql = call.checked(attempt, "INT64 overflow", a, b, type=INT64)
+    return Value(sql, INT64, inputs=() if call.safe else inputs_of(a, b))
 
 
 def _dividing(call: Call, a: Value, b: Value, result: str) -> str:
@@ -51,7 +52,7 @@ def _calculate_exactly(call: Call, sign: str, a: Value, b: Value) -> Value:
         _attempt(sign, a, b, kept, result)
         for kept in sorted({result.scale, NUMERIC.scale, 6}, reverse=True)
     ]
-    sql = call.checked(f"coalesce({listed(attempts)})", "NUMERIC overflow", a, b)
+    sql = call.checked(f"coalesce({listed(attempts)})", "NUMERIC overflow", a, b, type=result)
     return Value(_dividing(call, a, b, sql) if sign == "/" else sql, result)
 
 
@@ -71,7 +72,7 @@ def _attempt(sign: str, a: Value, b: Value, kept: int, result: Type) -> str:
 
 def negate(call: Call, value: Value) -> Value:
     if value.kind in ("INT64", "FLOAT64") and value.constant is not None:
-        return constant(-value.constant)
+        return constant(-value.constant if value.type == INT64 else value.constant.copy_negate())
     if value.kind == "INT64":
         return calculate(call, "-", constant(0), value)
     if value.kind == "INTERVAL":

@@ -54,8 +54,9 @@ def one_of(value: Value, *options: Value) -> Value:
 
 
 def in_array(value: Value, array: Value) -> Value:
-    if value.type == array.type.element and value.kind not in ("FLOAT64", "STRUCT"):
+    if value.kind == array.type.element.kind and value.kind not in ("STRUCT", "NULL"):
         found = f"array_contains({array}, {value})"
+        found += f" AND NOT isnan({value})" if value.type == FLOAT64 else ""
     else:
         found = each(array, lambda element: compare("=", value, element), "exists")
     return Value(f"IF(array_size({array}) > 0, {found}, FALSE)", BOOL)

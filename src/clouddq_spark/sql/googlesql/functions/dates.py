@@ -8,8 +8,16 @@ from clouddq_spark.sql.googlesql.casts import cast, timestamp_from_text
 from clouddq_spark.sql.googlesql.clock import MICROS, MONTHS, civil, date_of, instant, micros
 from clouddq_spark.sql.googlesql.coercion import as_kind, unify
 from clouddq_spark.sql.googlesql.registry import function, reader, templates
-from clouddq_spark.sql.googlesql.types import DATE, DATETIME, INT64, INTERVAL, TIME, TIMESTAMP
-from clouddq_spark.sql.googlesql.values import Call, Value, invalid, let, listed, unsupported
+from clouddq_spark.sql.googlesql.types import DATE, DATETIME, INT64, INTERVAL, TIME, TIMESTAMP, Type
+from clouddq_spark.sql.googlesql.values import (
+    Call,
+    Value,
+    constant,
+    invalid,
+    let,
+    listed,
+    unsupported,
+)
 
 _WEEKDAYS = ["SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"]
 _WEEK_STARTS = {"WEEK": 1, "ISOWEEK": 2} | {f"WEEK({d})": n for n, d in enumerate(_WEEKDAYS, 1)}
@@ -107,13 +115,19 @@ def _shifted(value: Value, microseconds: str) -> Value:
 
 
 def difference(call: Call, end: Value, start: Value, part: str) -> Value:
+    kinds = {end.kind, start.kind} - {"STRING", "NULL"}
+    if not kinds or ("TIMESTAMP" in kinds and (len(kinds) > 1 or part not in MICROS)):
+        # Types that BigQuery would not take, as when a DATETIME was stored as a TIMESTAMP.
+        own = Type(call.name.removesuffix("_DIFF"))
+        own = DATETIME if own == DATE and part in _TIME_PARTS else own
+        end, start = cast(call, end, own), cast(call, start, own)
     (end, start), type = unify(call, [end, start])
     _check_part(call, end, part)
-    if type == TIMESTAMP:
-        if part not in MICROS:
-            raise invalid(f"{call.name} does not take {part} with a TIMESTAMP")
-        return Value(f"(({micros(end)} - {micros(start)}) DIV {MICROS[part]})", INT64)
-    return Value(f"({_ordinal(end, part)} - {_ordinal(start, part)})", INT64)
+    if type != TIMESTAMP:
+        return Value(f"({_ordinal(end, part)} - {_ordinal(start, part)})", INT64)
+    if part not in MICROS:
+        raise invalid(f"{call.name} does not take {part} with a TIMESTAMP")
+    return Value(f"(({micros(end)} - {micros(start)}) DIV {MICROS[part]})", INT64)
 
 
 def _ordinal(value: Value, part: str) -> str:
@@ -151,7 +165,7 @@ def add(call: Call, value: Value, span: Span, sign: str = "") -> Value:
     sign = "-" if call.name.endswith("_SUB") else sign
     if span.part in MONTHS:
         if value.kind == "TIMESTAMP":
-            raise invalid(f"{call.name} does not take {span.part} with a TIMESTAMP")
+            return instant(add(call, civil(value), span, sign))
         months = f"make_ym_interval(0, {_small(call, span.count, sign, MONTHS[span.part])})"
         return Value(f"({value} + {months})", value.type)
     if value.kind == "DATE" and span.days:
@@ -173,8 +187,19 @@ def _small(call: Call, count: Value, sign: str, factor: int) -> str:
 
 for _name, _kinds in _TAKES.items():
     function(f"{_name}_TRUNC", f"{_kinds} part STRING?")(truncate)
-    function(f"{_name}_DIFF", f"{_kinds} {_kinds} part")(difference)
+    _either = f"{_kinds}|STRING" if _name in ("DATE", "TIME") else f"{_kinds}|DATE|STRING"
+    function(f"{_name}_DIFF", f"{_either} {_either} part")(difference)
     function(f"{_name}_ADD {_name}_SUB", f"{_kinds} span")(add)
+
+
+@function("DATE_BUCKET DATETIME_BUCKET TIMESTAMP_BUCKET", "TIMESTAMP|DATETIME|DATE span ANY?")
+def bucket(call: Call, value: Value, width: Span, origin: Value | None = None) -> Value:
+    if width.part in MONTHS or (width.count.constant or 0) < 1:
+        raise unsupported(f"{call.name} by months, or by a width that is not a positive constant,")
+    _check_part(call, value, width.part)
+    start = cast(call, origin or constant("1950-01-01"), value.type)
+    excess = f"pmod({micros(value)} - {micros(start)}, {width.value()})"
+    return cast(call, _shifted(value, f"(-{excess})"), value.type)
 
 
 @function("LAST_DAY", "DATE|DATETIME part?")

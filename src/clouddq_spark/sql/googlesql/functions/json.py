@@ -149,7 +149,7 @@ def _written_scalar(given: Value) -> str:
         return given.sql
     if given.kind in ("STRING", "BYTES"):
         return f"regexp_extract(to_json(array({given})), '(?s).(.*).', 1)"
-    text = as_text(cast(Call("CAST"), given, FLOAT64) if given.kind == "FLOAT32" else given).sql
+    text = as_text(given).sql
     if given.kind in ("DATE", "TIME", "DATETIME", "TIMESTAMP"):
         return f"""concat('"', replace(replace({text}, ' ', 'T'), '+00', 'Z'), '"')"""
     if given.kind in ("INT64", "NUMERIC"):

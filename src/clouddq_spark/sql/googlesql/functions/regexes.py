@@ -4,7 +4,7 @@ import re
 
 from clouddq_spark.sql.googlesql.registry import function, reader
 from clouddq_spark.sql.googlesql.types import BOOL, INT64, STRING, array_of
-from clouddq_spark.sql.googlesql.values import Call, Value, constant, int32, invalid
+from clouddq_spark.sql.googlesql.values import Call, Value, constant, int32, invalid, unsupported
 from clouddq_spark.sql.patterns import JavaPattern, read_pattern
 from clouddq_spark.sql.quoting import literal
 
@@ -50,7 +50,7 @@ def extract_all(call: Call, text: Value, pattern: JavaPattern) -> Value:
 @function("REGEXP_INSTR", "STRING pattern")
 def instr(call: Call, text: Value, pattern: JavaPattern) -> Value:
     if pattern.groups:
-        raise invalid("REGEXP_INSTR is translated only for patterns without a capturing group")
+        raise unsupported("REGEXP_INSTR with a capturing group")
     java = literal(pattern.text)
     before = f"length(split({text}, {literal(f'(?:{pattern.text})(?s:.*)')}, 2)[0])"
     found = f"IF({text} RLIKE {java}, {before} + 1, 0 * length({text}))"

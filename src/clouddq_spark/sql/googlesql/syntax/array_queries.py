@@ -12,8 +12,8 @@ from clouddq_spark.sql.googlesql.functions.comparisons import in_order, keyed
 from clouddq_spark.sql.googlesql.scopes import Scope
 from clouddq_spark.sql.googlesql.syntax.calls import row_count
 from clouddq_spark.sql.googlesql.syntax.operators import condition
-from clouddq_spark.sql.googlesql.syntax.queries import order_keys
 from clouddq_spark.sql.googlesql.syntax.select_lists import SelectList
+from clouddq_spark.sql.googlesql.syntax.selects import order_keys
 from clouddq_spark.sql.googlesql.syntax.sources import element_sources, is_unconditional, unnested
 from clouddq_spark.sql.googlesql.types import array_of
 from clouddq_spark.sql.googlesql.values import Value, let, struct
@@ -21,7 +21,9 @@ from clouddq_spark.sql.googlesql.values import Value, let, struct
 
 def results(select: exp.Expr, outer: Scope) -> Value:
     """The subquery's rows as an array; rows of several columns are structs."""
-    if not isinstance(select, exp.Select) or any(map(select.args.get, ("group", "with_"))):
+    if not isinstance(select, exp.Select) or any(
+        map(select.args.get, ("group", "qualify", "with_"))
+    ):
         raise NeedsRelation
     scope = replace(outer.inner(), in_lambda=True)
     row = scope.new_name("row")
@@ -32,10 +34,9 @@ def results(select: exp.Expr, outer: Scope) -> Value:
     outputs = listing.outputs
     value = outputs[0][1] if len(outputs) == 1 else struct(outputs)
     keys = order_keys(select, listing)
-    having = select.args.get("having")
-    if select.args.get("qualify") or having:
-        raise NeedsRelation
-    if scope.uses.aggregates:
+    if having := select.args.get("having"):
+        sql = f"IF({condition(having.this, listing.scope)}, array({value}), array())"
+    elif scope.uses.aggregates:
         sql = f"array({value})"
     elif keys:
         sql = in_order(f"transform({rows}, {row} -> {keyed(value, keys)})", keys)
@@ -45,9 +46,9 @@ def results(select: exp.Expr, outer: Scope) -> Value:
     return Value(limited(sql, select), array_of(value.type))
 
 
-def limited(array: str, node: exp.Expr) -> str:
+def limited(array: object, node: exp.Expr) -> str:
     limit, offset = (row_count(node.args.get(key)) for key in ("limit", "offset"))
-    return array if limit is None else f"slice({array}, {(offset or 0) + 1}, {limit})"
+    return str(array) if limit is None else f"slice({array}, {(offset or 0) + 1}, {limit})"
 
 
 def _rows(select: exp.Select, row: str, scope: Scope) -> tuple[str, Scope]:

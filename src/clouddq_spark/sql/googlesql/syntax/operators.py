@@ -157,15 +157,14 @@ def case(node: exp.Case, scope: Scope) -> Value:
     ]
     (*results, default), type = unify(Call("CASE"), [scope.value(result) for result in written])
 
-    def build(*subject: Value) -> Value:
-        tests = [
-            compare("=", *subject, scope.value(x.this)) if subject else condition(x.this, scope)
-            for x in branches
-        ]
+    def chosen(tests: list[Value]) -> Value:
         whens = " ".join(f"WHEN {a} THEN {b}" for a, b in zip(tests, results, strict=True))
         return Value(f"(CASE {whens} ELSE {default} END)", type)
 
-    return build(scope.value(node.this)) if node.this else build()
+    if not node.this:
+        return chosen([condition(branch.this, scope) for branch in branches])
+    options = [scope.value(branch.this) for branch in branches]
+    return sharing(lambda x: chosen([compare("=", x, y) for y in options]), scope.value(node.this))
 
 
 @form(exp.Extract, "`EXTRACT(part FROM ... [AT TIME ZONE ...])`")

@@ -4,6 +4,7 @@ A correlated subquery becomes an aggregate wherever it can, as that is the form 
 supported Spark can rewrite into a join.
 """
 
+import re
 from dataclasses import replace
 
 from sqlglot import exp
@@ -11,11 +12,14 @@ from sqlglot import exp
 from clouddq_spark.sql.googlesql.aggregation import Aggregation, NeedsRelation
 from clouddq_spark.sql.googlesql.coercion import as_kind, unify
 from clouddq_spark.sql.googlesql.functions import comparisons
+from clouddq_spark.sql.googlesql.functions.comparisons import SortKey
 from clouddq_spark.sql.googlesql.registry import form
 from clouddq_spark.sql.googlesql.scopes import Relation, Scope, Uses
 from clouddq_spark.sql.googlesql.syntax import array_queries
+from clouddq_spark.sql.googlesql.syntax.calls import row_count
 from clouddq_spark.sql.googlesql.syntax.operands import array_literal
-from clouddq_spark.sql.googlesql.syntax.queries import Select, query
+from clouddq_spark.sql.googlesql.syntax.queries import query
+from clouddq_spark.sql.googlesql.syntax.selects import Select
 from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, array_of
 from clouddq_spark.sql.googlesql.values import (
     Call,
@@ -29,6 +33,7 @@ from clouddq_spark.sql.googlesql.values import (
 )
 
 _CALL = Call("a scalar subquery")
+_SEVERAL = "more than one row"
 _SET_PARTS = "distinct with_ order limit offset"
 _SELECT_PARTS = f"{_SET_PARTS} kind from_ joins where group having qualify windows"
 
@@ -76,44 +81,49 @@ def _one_column(node: exp.Expr) -> exp.Expr:
 @form(exp.Except, parts=_SET_PARTS)
 def scalar(node: exp.Expr, scope: Scope) -> Value:
     node = _one_column(_bare(node))
-    rows = _within_row(node, scope)
-    if rows is None:
-        relation, correlated = _relation(node, scope)
-        if correlated and node.args.get("limit") and isinstance(node, exp.Select):
-            rows = _collected(node, scope)
-        else:
-            return _only_row(relation, scope)
-
-    def only(array: Value) -> str:
-        return _CALL.unless(f"size({array}) > 1", "more than one row", f"get({array}, 0)")
-
-    single = node.args.get("limit") and node.args["limit"].expression.name == "1"
-    sql = f"get({rows}, 0)" if single or rows.sql.startswith("array(") else let(rows.sql, only)
-    return Value(sql, rows.type.element)
-
-
-def _only_row(relation: Relation, scope: Scope) -> Value:
+    if rows := _within_row(node, scope):
+        return _only_element(rows)
+    if _is_simple(node):
+        select = Select(node, scope, query)
+        if select.is_total:
+            value = select.listing.outputs[0][1]
+            return Value(f"(SELECT {value}{select.rows})", value.type)
+    relation, correlated = _relation(node, scope)
+    if correlated and node.args.get("limit"):
+        return _only_element(_collected(node, scope))
     alias = scope.new_name("")
-    value = _row(relation, alias)
-    only = _CALL.unless("count(*) > 1", "more than one row", f"first({value})")
-    return Value(f"(SELECT {only} FROM ({relation.sql}) AS {alias})", value.type)
+    value, source = _row(relation, alias), f"FROM ({relation.sql}) AS {alias}"
+    # Inside the subquery, the test would also run for keys that no checked row has.
+    several = f"(SELECT count(*) {source}) > 1"
+    return Value(_CALL.unless(several, _SEVERAL, f"(SELECT first({value}) {source})"), value.type)
+
+
+def _is_simple(node: exp.Expr) -> bool:
+    clauses = ("with_", "group", "having", "qualify", "limit")
+    return isinstance(node, exp.Select) and not any(map(node.args.get, clauses))
+
+
+def _only_element(rows: Value) -> Value:
+    def only(array: Value) -> str:
+        return _CALL.unless(f"size({array}) > 1", _SEVERAL, f"get({array}, 0)")
+
+    at_most_one = rows.sql.startswith("array(") or re.fullmatch(r"(?s)slice\(.*, 1\)", rows.sql)
+    return Value(f"get({rows}, 0)" if at_most_one else let(rows.sql, only), rows.type.element)
 
 
 def _collected(node: exp.Expr, scope: Scope) -> Value:
     """The rows of a query on tables as an array, in the query's order."""
     alias = scope.new_name("")
+    keys: list[SortKey] = []
     if isinstance(node, exp.Select) and not node.args.get("with_"):
-        relation, keys = Select(node, scope).unsorted(alias)
-        value = _row(replace(relation, columns=relation.columns[: -len(keys) or None]), alias)
-        limited = node
-    elif node.args.get("order"):
-        raise unsupported("An ARRAY subquery with ORDER BY after WITH or a set operation")
+        relation, keys = Select(node, scope, query).unsorted(alias)
+    elif node.args.get("order") or node.args.get("limit"):
+        raise unsupported("ORDER BY or LIMIT after WITH or a set operation, in such a subquery,")
     else:
-        relation, keys, limited = query(node, scope), [], exp.Null()
-        value = _row(relation, alias)
-    array = Aggregation("ARRAY", order=keys).collect(value, nulls=True).sql
-    sql = f"(SELECT {array_queries.limited(array, limited)} FROM ({relation.sql}) AS {alias})"
-    return Value(sql, array_of(value.type))
+        relation = query(node, scope)
+    value = _row(replace(relation, columns=relation.columns[: -len(keys) or None]), alias)
+    array = array_queries.limited(Aggregation("ARRAY", order=keys).collect(value, nulls=True), node)
+    return Value(f"(SELECT {array} FROM ({relation.sql}) AS {alias})", array_of(value.type))
 
 
 @form(
@@ -125,36 +135,23 @@ def array(node: exp.Array, scope: Scope) -> Value:
     if not node.meta_get("subquery"):
         return array_literal(node, scope)
     inner = _one_column(_bare(node.expressions[0]))
-    if found := _within_row(inner, scope):
-        return found
-    if scope.in_lambda:
-        raise NeedsRelation
-    return _collected(inner, scope)
+    return _within_row(inner, scope) or _collected(inner, scope)
 
 
 @form(exp.Exists, "`EXISTS`")
 def exists(node: exp.Exists, scope: Scope) -> Value:
     inner = _bare(node.this)
+    if row_count(inner.args.get("limit")) and not inner.args.get("offset"):
+        inner.set("limit", None)
+    if not inner.args.get("limit"):
+        inner.set("order", None)
     if rows := _within_row(inner, scope):
         return Value(f"(size({rows}) > 0)", BOOL)
-    if (
-        inner.args.get("limit")
-        and inner.args["limit"].expression.name != "0"
-        and not inner.args.get("offset")
-    ):
-        inner.set("limit", None)
-        inner.set("order", None)
-    if isinstance(inner, exp.Select) and not any(map(inner.args.get, _NOT_A_FILTER)):
-        select = Select(inner, scope)
-        if not select.reads_outer_row and not select.scope.uses.aggregates:
+    if _is_simple(inner):
+        select = Select(inner, scope, query)
+        if not select.reads_outer_row and not select.is_total:
             return Value(f"EXISTS (SELECT 1{select.rows})", BOOL)
-        relation = select.relation()
-    else:
-        relation = query(inner, scope)
-    return Value(f"((SELECT count(*) FROM ({relation.sql})) > 0)", BOOL)
-
-
-_NOT_A_FILTER = ("with_", "group", "having", "qualify", "limit")
+    return Value(f"((SELECT count(*) FROM ({query(inner, scope).sql})) > 0)", BOOL)
 
 
 @form(exp.In, "`IN` a list, `UNNEST` or a subquery", "query unnest")
@@ -181,7 +178,12 @@ def _in_relation(
     node: exp.In, value: Value, relation: Relation, correlated: bool, alias: str
 ) -> Value:
     row, rows = _row(relation, alias), f"FROM ({relation.sql}) AS {alias}"
-    if correlated or (value.kind == "STRUCT" and not _null_acts_as_false(node)):
+    if value.kind == "STRUCT" and (correlated or not _null_acts_as_false(node)):
+        equal = comparisons.compare("=", value, row)
+        surely, maybe = (f"(SELECT count(*) {rows} WHERE {equal}{x}) > 0" for x in ("", " IS NULL"))
+        return _three_valued(surely, maybe)
+    if correlated:
+        (value, row), _ = unify(Call("IN"), [value, row])
         entries = Aggregation("IN").collect(row, nulls=True)
         return _in_array(value, Value(f"(SELECT {entries} {rows})", entries.type))
     pairs = [(value, row)]
@@ -195,6 +197,10 @@ def _in_relation(
     # Outside WHERE, Spark gives FALSE where the answer is NULL.
     has_null = f"(SELECT max({row} IS NULL) {rows})"
     unknown = f"{has_null} OR ({value} IS NULL AND {has_null} IS NOT NULL)"
+    return _three_valued(found, unknown)
+
+
+def _three_valued(found: str, unknown: str) -> Value:
     return Value(f"(CASE WHEN {found} THEN TRUE WHEN {unknown} THEN NULL ELSE FALSE END)", BOOL)
 
 
