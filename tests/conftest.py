@@ -1,5 +1,6 @@
 """One Spark session for the whole run, and the outside test cases."""
 
+import os
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+OVER_CONNECT = "SPARK_REMOTE" in os.environ
 
 settings.register_profile(
     "seeded",
@@ -19,10 +21,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if OVER_CONNECT and item.get_closest_marker("classic"):
+        pytest.skip("needs a SparkContext")
+
+
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     from clouddq_spark.runtime.session import get_spark
 
+    if OVER_CONNECT:
+        return get_spark()
     return get_spark(
         {
             "spark.master": "local[2]",

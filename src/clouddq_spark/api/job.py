@@ -39,26 +39,21 @@ def execute(
     spark = options.get("spark") or get_spark()
     entities = list(dict.fromkeys([*(check.rows.entity for check in checks), *entities]))
     run = Run(spark, _settings(options), entities, options.get("tables") or {})
-    with quiet_pyspark():
+    with quiet_pyspark(), run.planner.holding():
         summary = (
             SummaryTable(spark, os.fspath(target))
             if (target := options.get("summary_table"))
             else None
         )
         past = _past(summary, run, options)
-        try:
-            run.open(checks)
-            _refuse_unsafe_outputs(run, checks, summary, options)
-            findings = run.measure(checks, past)
-            secrets = {secret for entity in entities for secret in entity.secrets}
-            results = Results(
-                run, judge(run, findings, secrets), filtered_rows_pass=filtered_rows_pass
-            )
-            _warn_of_oversights(run, checks, summary)
-            if not run.settings.dry_run:
-                _deliver(results, list(_deliveries(run, results, findings, summary, options)))
-        finally:
-            run.planner.release()
+        run.open(checks)
+        _refuse_unsafe_outputs(run, checks, summary, options)
+        findings = run.measure(checks, past)
+        secrets = {secret for entity in entities for secret in entity.secrets}
+        results = Results(run, judge(run, findings, secrets), filtered_rows_pass=filtered_rows_pass)
+        _warn_of_oversights(run, checks, summary)
+        if not run.settings.dry_run:
+            _deliver(results, list(_deliveries(run, results, findings, summary, options)))
     return results
 
 
@@ -82,7 +77,7 @@ def _past(summary: SummaryTable | None, run: Run, options: Options) -> Past:
 def _refuse_unsafe_outputs(
     run: Run, checks: Sequence[Check], summary: SummaryTable | None, options: Options
 ) -> None:
-    for report in map(os.fspath, options.get("reports", ())):
+    for report in map(str, options.get("reports", ())):
         from clouddq_spark.outputs.reports import SUFFIXES
 
         if not report.lower().endswith(tuple(SUFFIXES)):

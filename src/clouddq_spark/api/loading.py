@@ -116,10 +116,10 @@ def check_sql(spec: Spec) -> None:
     written = {sql: query for check in spec.checks for sql, query in check.user_sql().items()}
     problems = []
     for sql, query in written.items():
-        from clouddq_spark.sql.user_sql import check_syntax
+        from clouddq_spark.sql.user_sql import read_sql
 
         try:
-            check_syntax(sql, query=query)
+            read_sql(sql, query=query)
         except RuleError as error:
             problems.append(Problem(sql.at, str(error)))
     if problems:

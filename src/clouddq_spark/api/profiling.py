@@ -62,11 +62,9 @@ def _opened(
     )
     run = Run(spark, settings, [entity], {entity.id: data})
     try:
-        with quiet_pyspark(), as_rule_error():
+        with quiet_pyspark(), as_rule_error(), run.planner.holding():
             subject = Subject(run, entity)
             yield subject
             subject.source.require_unchanged()
     except RuleError as error:
         raise RunError(str(error)) from None
-    finally:
-        run.planner.release()

@@ -23,7 +23,7 @@ POLICIES = ("warn", "isolate", "purge")
 
 
 class Results(Sequence[Result]):
-    """One result for each rule, in the order of the spec. Frames are computed when they are used."""
+    """One result for each rule, in the spec's order. Frames are computed when they are used."""
 
     def __init__(
         self,
@@ -209,7 +209,7 @@ def plan_outputs(
         if value and value.lower() not in allowed:
             raise RunError(f"{value!r} is not one of {', '.join(allowed)}.")
     inputs = [file for source in run.catalog.sources for file in inputs_of(source, run.spark)]
-    plans = {}
+    plans: dict[Entity, tuple[OutputFolder, Policy]] = {}
     for entity in entities:
         chosen = cast(Policy, policy.lower()) if policy else entity.policy or default
         if chosen != "warn":

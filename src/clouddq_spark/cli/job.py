@@ -75,7 +75,9 @@ class Job:
                 if isinstance(error, DQError | click.UsageError)
                 else type(error).__name__
             )
-            notify_breakage(self.arguments["notify"], self.arguments["invocation_id"] or "", cause)
+            notify_breakage(
+                self.arguments["notify"], self.arguments["invocation_id"] or "unnamed", cause
+            )
         if stopped:
             raise stopped from None
 

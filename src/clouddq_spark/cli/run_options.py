@@ -52,7 +52,7 @@ run_options = _all_of(
         "--target_summary_table",
         "--target_bigquery_summary_table",
         metavar="TABLE",
-        help=f"A catalog name, a path or a URI.  [default on a local master: {DEFAULT_SUMMARY_TABLE}]",
+        help=f"A catalog name, a path or a URI.  [local default: {DEFAULT_SUMMARY_TABLE}]",
     ),
     click.option(
         "--summary_to_stdout", is_flag=True, help="Print CloudDQ's JSON lines, and nothing else."
@@ -89,7 +89,7 @@ run_options = _all_of(
     click.option(
         "--output",
         metavar="DIR",
-        help=f"Where rows go.  [default on a local master: {DEFAULT_OUTPUT}]",
+        help=f"Where rows go.  [local default: {DEFAULT_OUTPUT}]",
     ),
     click.option(
         "--output_format",

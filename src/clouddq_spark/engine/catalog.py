@@ -133,9 +133,10 @@ class Catalog:
 
     def _open_named(self, name: Name) -> Source:
         spark = self.views.spark
-        if len(name) < 3 or metastore.is_catalog(spark, name[0]):
-            if metastore.exists(spark, name):
-                return self._once(_lower(name), lambda: self._opener.catalog_table(name))
+        if (len(name) < 3 or metastore.is_catalog(spark, name[0])) and metastore.exists(
+            spark, name
+        ):
+            return self._once(_lower(name), lambda: self._opener.catalog_table(name))
         local = name[1:] if len(name) == 3 else name
         if local != name and metastore.exists(spark, local):
             self._refuse_two([n for n in self._names if n[1:] == _lower(local)], ".".join(local))

@@ -49,6 +49,8 @@ def explain(error: Exception) -> RuleError:
         return RuleError(_before_the_scan(text))
     if raised := re.search(r"GoogleSQL: [^\n]*?(?= SQLSTATE|\n|$)", text):
         return DataError(raised[0])
+    if "PatternSyntaxException" in text or "INVALID_PARAMETER_VALUE.PATTERN" in text:
+        return DataError("A pattern is not a valid regular expression.")
     classes = list(dict.fromkeys(_ERROR_CLASS.findall(text)))
     exceptions = re.findall(r"\b[a-z][\w.]+\.(\w+(?:Exception|Error))\b", text)
     cause = ", ".join(classes[:2]) or (exceptions or [type(error).__name__])[-1]

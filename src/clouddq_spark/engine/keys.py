@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from clouddq_spark.checks.measurements import KeySpread, Tally
 from clouddq_spark.checks.row_tests import IsFirst, IsUnique, RowRule
-from clouddq_spark.engine.planner import Probe, Recipe, over
+from clouddq_spark.engine.planner import Planner, Probe, Recipe, over
+from clouddq_spark.engine.shortcuts import find_repeated_keys
+from clouddq_spark.sql.known_forms import Duplicates
 from clouddq_spark.sql.scopes import Scope
 from clouddq_spark.sql.templates import macros
 
@@ -22,11 +24,6 @@ class Repeats:
     information: float
     """The sum of `n ln n` over their counts."""
 
-    def __add__(self, other: "Repeats") -> "Repeats":
-        return Repeats(
-            self.keys + other.keys, self.rows + other.rows, self.information + other.information
-        )
-
 
 @dataclass(frozen=True)
 class KeyCounts:
@@ -35,61 +32,62 @@ class KeyCounts:
     any_null: int
     whole: Repeats
     """Among keys with no NULL in them."""
-    partial: Repeats
-    """Among keys with a NULL and a value."""
+    some: Repeats
+    """Among keys that are not all NULL."""
+
+    def tally(self, rule: RowRule) -> Tally:
+        if isinstance(rule.test, IsFirst):
+            failed = self.any_null + self.whole.rows - self.whole.keys
+            return Tally(self.rows - failed, failed, 0)
+        nulls_fail = rule.nulls == "fail" or (rule.nulls == "test" and self.all_null > 1)
+        failed = self.some.rows + self.all_null * nulls_fail
+        null = self.all_null if rule.nulls == "apart" else 0
+        return Tally(self.rows - failed - null, failed, null)
+
+    def returned_by(self, statement: Duplicates) -> int:
+        if statement.returns == "rows":
+            return self.whole.rows
+        return self.some.keys + (self.all_null > 1)
 
 
-def count_keys(scope: Scope, names: Sequence[str]) -> Recipe[KeyCounts]:
-    key = [scope.table.column(name).sortable for name in names]
-    nulls = [f"{part} IS NULL" for part in key]
-    copies, name = scope.table.own("copies"), scope.table.own("key")
-    repeated = over(
-        scope.where(f"NOT ({' AND '.join(nulls)})").grouped(
-            key, {copies: "count(*)"}, only_repeated=True
-        )
-    )
-    whole = " AND ".join(f"{name}{number} IS NOT NULL" for number in range(len(key)))
-    of = macros("plan/repeats")
-    aggregates = [of.keys(), of.rows(copies), of.information(copies)]
-    rows, all_null, any_null, *values = yield [
-        Probe(scope, sql.rows()),
-        Probe(scope, sql.rows_where(" AND ".join(nulls))),
-        Probe(scope, sql.rows_where(" OR ".join(nulls))),
-        *(Probe(repeated.where(kind), a) for kind in (whole, f"NOT ({whole})") for a in aggregates),
-    ]
-    values = [value or 0 for value in values]
-    return KeyCounts(rows, all_null, any_null, Repeats(*values[:3]), Repeats(*values[3:]))
-
-
-def spread(scope: Scope, key: Sequence[str]) -> Recipe[KeySpread]:
-    counts = yield from count_keys(scope, key)
-    rows, repeats = counts.rows - counts.all_null, counts.whole + counts.partial
-    once = rows - repeats.rows
-    distinct = once + repeats.keys
-    entropy = math.log(rows) - repeats.information / rows if distinct > 1 else 0.0
-    return KeySpread(rows, counts.all_null, distinct, once, entropy)
-
-
-def tally(rule: RowRule, scope: Scope) -> Recipe[Tally] | None:
-    """A key rule's counts without a join back to the rows, if it is one."""
-    test = rule.test
-    if isinstance(test, IsUnique) and (rule.nulls == "test" or rule.columns == test.key):
-        return _unique(scope, test.key, rule)
-    if isinstance(test, IsFirst) and rule.nulls in ("test", "fail"):
-        return _first(scope, test.key)
+def key_of(rule: RowRule) -> tuple[str, ...] | None:
+    """The key, if its counts are all that the rule's tally takes."""
+    if isinstance(rule.test, IsUnique) and (rule.nulls == "test" or rule.columns == rule.test.key):
+        return rule.test.key
+    if isinstance(rule.test, IsFirst) and rule.nulls in ("test", "fail"):
+        return rule.test.key
     return None
 
 
-def _unique(scope: Scope, key: Sequence[str], rule: RowRule) -> Recipe[Tally]:
-    counts = yield from count_keys(scope, key)
-    failed = counts.whole.rows + counts.partial.rows
-    if rule.nulls == "fail" or (rule.nulls == "test" and counts.all_null > 1):
-        failed += counts.all_null
-    null = counts.all_null if rule.nulls == "apart" else 0
-    return Tally(counts.rows - failed - null, failed, null)
+def spread(scope: Scope, key: Sequence[str], planner: Planner) -> Recipe[KeySpread]:
+    counts = yield from count_keys(scope, key, planner)
+    rows = counts.rows - counts.all_null
+    once = rows - counts.some.rows
+    distinct = once + counts.some.keys
+    entropy = math.log(rows) - counts.some.information / rows if distinct > 1 else 0.0
+    return KeySpread(rows, counts.all_null, distinct, once, entropy)
 
 
-def _first(scope: Scope, key: Sequence[str]) -> Recipe[Tally]:
-    counts = yield from count_keys(scope, key)
-    failed = counts.any_null + counts.whole.rows - counts.whole.keys
-    return Tally(counts.rows - failed, failed, 0)
+def count_keys(scope: Scope, names: Sequence[str], planner: Planner) -> Recipe[KeyCounts]:
+    key = [scope.table.column(name) for name in names]
+    if len(key) == 1:
+        present = [Probe(scope, sql.values(key[0]))] * 2
+    else:
+        parts = [f"{column.sql} IS NOT NULL" for column in key]
+        present = [Probe(scope, sql.rows_where(join.join(parts))) for join in (" OR ", " AND ")]
+    counts = [Probe(scope, sql.rows()), *present]
+    repeated = over((yield from find_repeated_keys(scope, key, planner, also=counts)))
+    parts = [f"{scope.table.own('key')}{number} IS NOT NULL" for number in range(len(key))]
+    copies = scope.table.own("copies")
+    rows, with_some, with_all, *values = yield [
+        *counts,
+        *(
+            Probe(repeated.where(join.join(parts)), aggregate)
+            for join in (" AND ", " OR ")
+            for aggregate in (sql.rows(), sql.sum(copies), sql.information(copies))
+        ),
+    ]
+    values = [value or 0 for value in values]
+    return KeyCounts(
+        rows, rows - with_some, rows - with_all, Repeats(*values[:3]), Repeats(*values[3:])
+    )

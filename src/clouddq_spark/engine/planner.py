@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -52,11 +53,15 @@ class Planner:
     dry_run: bool = False
     on_query: Callable[[str], None] = lambda sql: None
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    shortcuts: dict[str, str] = field(default_factory=dict)
+    """Faster queries for the same rows, by the plain query that each stands for."""
+    _kept: dict[str, tuple[DataFrame, str]] = field(default_factory=dict)
     _values: dict[Probe, Any] = field(default_factory=dict)
     _reads: Counter[str] = field(default_factory=Counter)
     _held: list[Source] = field(default_factory=list)
     _done: list[object] = field(default_factory=list)
     _planned: int = 0
+    _holders: int = 0
 
     def run(self, recipes: Mapping[Key, Recipe[Any]]) -> dict[Key, Any]:
         """What each recipe returns, or the RuleError that stopped it."""
@@ -72,7 +77,7 @@ class Planner:
                     finished[key] = returned.value
                 except RuleError as error:
                     finished[key] = error
-            self._take([probe for probes in waiting.values() for probe in probes])
+            self.take([probe for probes in waiting.values() for probe in probes])
             asked = waiting
         return finished
 
@@ -86,7 +91,29 @@ class Planner:
             except RuleError:
                 log.debug("%s could not be read; its rules will say why", source.location)
 
+    def keep(self, query: str) -> str:
+        """A query for the same rows, which are computed once and kept until the run ends."""
+        if query not in self._kept:
+            spelt = self.views.standalone(query)
+            frame = self.views.frame(query).persist()
+            self._kept[query] = (frame, f"SELECT * FROM {self.views.add(frame, f'({spelt})')}")
+        return self._kept[query][1]
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """What is held or kept is let go when the outermost such block ends."""
+        self._holders += 1
+        try:
+            yield
+        finally:
+            self._holders -= 1
+            if not self._holders:
+                self.release()
+
     def release(self) -> None:
+        for frame, _ in reversed(self._kept.values()):
+            frame.unpersist()
+        self._kept.clear()
         for source in self._held:
             source.frame.unpersist()
         self._held.clear()
@@ -101,7 +128,7 @@ class Planner:
             raise StopIteration
         return recipe.send(values)
 
-    def _take(self, probes: Sequence[Probe]) -> None:
+    def take(self, probes: Sequence[Probe]) -> None:
         batches = list(_batches(p for p in dict.fromkeys(probes) if p not in self._values))
         self._planned += len(batches)
         self._reads.update(name for batch in batches for name in self.views.names_in(_query(batch)))
@@ -116,12 +143,10 @@ class Planner:
     def _take_batch(self, batch: list[Probe]) -> None:
         self.on_query(self.views.standalone(_query(batch)))
         try:
-            frame = self._frame(batch)
+            self._collect(self._frame(batch), batch)
         except RuleError:
-            batch = self._sound(batch)
-            frame = self._frame(batch) if batch else None
-        if frame is not None:
-            self._collect(frame, batch)
+            if sound := self._sound(batch):
+                self._collect(self._frame(sound), sound)
         self._done.append(batch)
         self.on_progress(len(self._done), self._planned)
 

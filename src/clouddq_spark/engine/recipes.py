@@ -11,14 +11,16 @@ from clouddq_spark.checks import measurements as kinds
 from clouddq_spark.checks import row_tests as tests
 from clouddq_spark.checks.measurements import DataFile, Field, Measurement, Tally
 from clouddq_spark.checks.row_tests import RowRule
-from clouddq_spark.checks.tables import Rows
-from clouddq_spark.engine import keys, listing
+from clouddq_spark.checks.tables import Rows, Sql
+from clouddq_spark.engine import listing
 from clouddq_spark.engine.catalog import Catalog
-from clouddq_spark.engine.planner import Probe, Recipe, over
+from clouddq_spark.engine.keys import count_keys, key_of, spread
+from clouddq_spark.engine.planner import Planner, Probe, Recipe, over
 from clouddq_spark.engine.sources import from_micros
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import File
 from clouddq_spark.runtime.session import locate_data
+from clouddq_spark.sql.known_forms import as_duplicates
 from clouddq_spark.sql.row_rules import row_sql
 from clouddq_spark.sql.scopes import Scope, Scopes
 from clouddq_spark.sql.tables import NUMBERS, TIMES, Column, require_kind
@@ -32,6 +34,7 @@ sql = macros("plan/aggregates")
 class Recipes:
     catalog: Catalog
     scopes: Scopes
+    planner: Planner
     new: Scope | None
     """On an incremental run, the rows to keep to."""
 
@@ -46,16 +49,15 @@ class Recipes:
             case kinds.Newest(rows, column):
                 return (yield from newest(self._scope(rows), column))
             case kinds.Keys(rows, key):
-                return (yield from keys.spread(self._scope(rows), key))
+                return (yield from spread(self._scope(rows), key, self.planner))
             case kinds.RowsReturned(rows, query):
-                text = self.scopes.fit(query, self._scope(rows), query=True).text
-                return (yield [Probe(over(text), sql.rows())])[0]
+                return (yield from self._returned(self._scope(rows), query))
             case kinds.ValueReturned(rows, query):
-                return (
-                    yield from self._value(
-                        self.scopes.fit(query, self._scope(rows), query=True).text
-                    )
-                )
+                return (yield from self._value(self._scope(rows), query))
+        return self._without_a_scan(measurement)
+
+    def _without_a_scan(self, measurement: Measurement[Any]) -> Any:
+        match measurement:
             case kinds.Schema(entity):
                 return tuple(map(_field, self.catalog.of(entity).columns))
             case kinds.ColumnOf(entity, column):
@@ -64,14 +66,22 @@ class Recipes:
                 return self._files(measurement)
         raise NotImplementedError(measurement)
 
+    def _returned(self, scope: Scope, query: Sql) -> Recipe[int]:
+        if duplicates := as_duplicates(query, scope.table):
+            return (yield from count_keys(scope, duplicates.key, self.planner)).returned_by(
+                duplicates
+            )
+        (rows,) = yield [Probe(over(self.scopes.fit(query, scope, query=True).text), sql.rows())]
+        return int(rows)
+
     def _scope(self, rows: Rows) -> Scope:
         return self.scopes.of(rows, self.new)
 
     def _tally(self, rule: RowRule) -> Recipe[Tally]:
         row = row_sql(rule, self.scopes, self.new)
         scope = row.scope
-        if self.new is None and (by_key := keys.tally(rule, scope)):
-            return (yield from by_key)
+        if self.new is None and (key := key_of(rule)):
+            return (yield from count_keys(scope, key, self.planner)).tally(rule)
         if isinstance(rule.test, tests.NotNull) and rule.nulls in ("test", "fail"):
             rows, values = yield [
                 Probe(scope, sql.rows()),
@@ -120,7 +130,8 @@ class Recipes:
             return value / spread if spread else math.nan
         return None if value is None else float(value)
 
-    def _value(self, query: str) -> Recipe[float | None]:
+    def _value(self, scope: Scope, written: Sql) -> Recipe[float | None]:
+        query = self.scopes.fit(written, scope, query=True).text
         columns = self.catalog.columns_of(query)
         if len(columns) != 1:
             raise RuleError(f"The query must return one column, but it returns {len(columns)}.")

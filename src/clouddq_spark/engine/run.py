@@ -99,7 +99,7 @@ class Run:
         self._find_windows(
             [found for found in findings if found.source and found.check.incremental], past
         )
-        # The checked tables' lines are counted in their shared scan, the others' once SQL names them.
+        # A checked file's lines are counted in its shared scan, another's once SQL has named it.
         lines = self._well_formed(findings)
         self._take([*findings, *lines], past)
         lines += (later := self._well_formed(findings, done=lines))
@@ -180,7 +180,9 @@ class Run:
         ]
         taken = self.planner.run(
             {
-                (measurement, new): Recipes(self.catalog, self.scopes, new).measure(measurement)
+                (measurement, new): Recipes(self.catalog, self.scopes, self.planner, new).measure(
+                    measurement
+                )
                 for _, measurement, new in wanted
                 if not isinstance(measurement, History)
             }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame
 
@@ -11,7 +11,7 @@ from clouddq_spark.checks.result import Result
 from clouddq_spark.checks.row_tests import InQuery, IsWellFormed, Not, RowRule
 from clouddq_spark.checks.tables import Entity, Rows
 from clouddq_spark.engine.failing_rows import statement_sql
-from clouddq_spark.engine.planner import over
+from clouddq_spark.engine.planner import Probe, over
 from clouddq_spark.engine.run import WELL_FORMED, Findings, Run
 from clouddq_spark.errors import RunError
 from clouddq_spark.sql.quoting import ident, literal
@@ -91,8 +91,25 @@ class Sorter:
             f"{labels.glue_result(names['Fail'])} AS DataQualityEvaluationResult",
         )
 
-    def joins(self) -> list[Join]:
-        return list(dict.fromkeys(join for _, row in self._rules() for join in row.joins))
+    def prepare(self) -> None:
+        """Work out once what both kinds of row are looked up in.
+
+        Spark then knows how small it is, and leaves the table's rows where they are.
+        """
+        planner, source = self.run.planner, self.run.catalog.source(self.entity)
+        if source.format == "jdbc":
+            planner.hold(source)
+        if not source.table.is_small:
+            queries = {join.query for _, row in self._rules() for join in row.joins}
+            kept = {query: planner.keep(planner.shortcuts.get(query, query)) for query in queries}
+            count = macros("plan/aggregates").rows()
+            planner.take([Probe(over(query), count) for query in kept.values()])
+            planner.shortcuts.update(kept)
+
+    def _joins(self, rows: Sequence[RowSql]) -> list[Join]:
+        faster = self.run.planner.shortcuts
+        joins = dict.fromkeys(join for row in rows for join in row.joins)
+        return [replace(join, query=faster.get(join.query, join.query)) for join in joins]
 
     def _marked(self) -> tuple[Scope, str]:
         rules, failed = self._rules(), self.scope.table.own("failed")
@@ -100,7 +117,7 @@ class Sorter:
         return self._select([row for _, row in rules], f"{joined} AS {failed}"), failed
 
     def _select(self, rows: Sequence[RowSql], *select: str) -> Scope:
-        joins = list(dict.fromkeys(join for row in rows for join in row.joins))
+        joins = self._joins(rows)
         placed = any(row.needs_places for row in rows)
         return over(self.scope.select("data.*", *select, joins=joins, placed=placed))
 

@@ -25,6 +25,7 @@ from clouddq_spark.sql.tables import Spelling, Table
 from clouddq_spark.sql.templates import render
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+SMALL_BYTES = 1 << 20
 _DATE_OPTIONS = ("timestampformat", "dateformat")
 _JDBC_DRIVERS = {
     "jdbc:db2": "com.ibm.db2.jcc.DB2Driver",
@@ -54,7 +55,7 @@ class Source:
     @property
     def is_dear(self) -> bool:
         """Whether a second scan costs as much as the first, whichever columns it reads."""
-        return self.format in ("csv", "tsv", "json", "jdbc")
+        return self.format in ("csv", "tsv", "json", "jdbc") and not self.table.is_small
 
     def require_unchanged(self) -> None:
         """Spark can read a file that is replaced under it without noticing."""
@@ -130,9 +131,12 @@ class Opener:
         else:
             whole = files if folder is root else None
             read = partial(self._typed_files, folder, format, options, whole)
+        source = read(files)
+        table = replace(source.table, is_small=sum(file.size for file in files) < SMALL_BYTES)
         newest = max(file.modified for file in files)
         return replace(
-            read(files),
+            source,
+            table=table,
             location=root.location,
             root=folder,
             files=files,

@@ -97,12 +97,12 @@ def _blank(run: Run, found: Findings) -> Result:
         dataplex_asset_id=entity.dataplex_asset_id,
         dq_run_id=f"{check.binding_id}_{check.rule_id}_{started}_{watermark}",
         progress_watermark=settings.progress_watermark,
-        last_modified=source and source.last_modified,
+        last_modified=source.last_modified if source else None,
         severity=check.severity or settings.severity,
         threshold=check.threshold,
         description=check.description,
-        location=source and source.location,
-        version=source and source.version,
+        location=source.location if source else None,
+        version=source.version if source else None,
         rule_fingerprint=check.fingerprint or None,
         window_start=found.window.start,
         position=found.window.end,
@@ -135,8 +135,9 @@ def _message(verdict: Verdict, found: Findings) -> str | None:
     rule, hint = found.check.row_rule, None
     if rule and not verdict.passed and (unreadable := found[RowTally(rule)].unreadable):
         hint = (
-            f"In {counted(unreadable, 'row')} a cell is not the number or date that the rule needs. If "
-            "the file spells them its own way, give the entity the option `dateFormat`, `decimal` or `thousands`."
+            f"In {counted(unreadable, 'row')} a cell is not the number or date that the rule "
+            "needs. If the file spells them its own way, give the entity the option "
+            "`dateFormat`, `decimal` or `thousands`."
         )
     return " ".join(filter(None, (verdict.message, hint, found.window.note))) or None
 

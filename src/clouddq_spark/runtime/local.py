@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,7 +50,9 @@ def start_local_spark(
     if gateway is None:
         raise RunError(f"Spark did not start; --debug shows why. {NEEDS_JAVA}")
     archive.save_at_exit(gateway.proc)
-    SparkContext(conf=SparkConf(_jvm=gateway.jvm), gateway=gateway)
+    # We need no Python workers, but the caller's own code on this session may.
+    with _environment(PYSPARK_PYTHON=os.environ.get("PYSPARK_PYTHON", sys.executable)):
+        SparkContext(conf=SparkConf(_jvm=gateway.jvm), gateway=gateway)
     return SparkSession.builder.getOrCreate()
 
 
@@ -59,7 +62,7 @@ def _launch(settings: Mapping[str, str], java_options: str, verbose: bool) -> An
     # Spark's log can quote cells, and stdout is kept for results.
     output = 2 if verbose else subprocess.DEVNULL
     try:
-        return launch_gateway(conf, {"stdout": output, "stderr": output})
+        return launch_gateway(conf, {"stdout": output, "stderr": output})  # type: ignore[no-untyped-call]
     except RuntimeError:
         return None
 

@@ -1,6 +1,7 @@
 """The Spark session: the one we are given, or else a local one with Delta."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
@@ -44,7 +45,7 @@ def is_connect(spark: SparkSession) -> bool:
 
 def is_local(spark: SparkSession) -> bool:
     """Whether the driver and the executors are this machine, and see its disk."""
-    return not is_connect(spark) and spark.sparkContext.master.startswith("local")
+    return not is_connect(spark) and bool(re.match(r"local\b", str(spark.sparkContext.master)))
 
 
 def require_delta(spark: SparkSession) -> None:

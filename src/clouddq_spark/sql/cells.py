@@ -13,7 +13,7 @@ from clouddq_spark.sql.drafts import Draft, GoogleSqlDraft, Macro
 from clouddq_spark.sql.tables import Spelling
 from clouddq_spark.sql.templates import macros
 
-_ORDER = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_ORDER: dict[type, str] = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _EQUALITY = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 _TIMES: tuple[Sort, ...] = ("date", "timestamp", "wall_clock")
 _SPARK_TYPES: dict[Sort, str] = {

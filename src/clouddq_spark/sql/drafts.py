@@ -43,7 +43,8 @@ class Draft(ABC):
         return text
 
     def _expand(self, call: re.Match[str]) -> str:
-        return f"({self._macros[int(call[2])](*re.split(re.escape(_NEXT_OPERAND), call[1], flags=re.IGNORECASE))})"
+        operands = re.split(re.escape(_NEXT_OPERAND), call[1], flags=re.IGNORECASE)
+        return f"({self._macros[int(call[2])](*operands)})"
 
     def rename_table(self, table: exp.Table, name: str) -> None:
         if not table.alias:

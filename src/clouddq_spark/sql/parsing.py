@@ -6,8 +6,9 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from sqlglot import Dialect, ParseError, TokenError, exp
-from sqlglot.dialects.spark import Spark
-from sqlglot.tokens import Token, Tokenizer, TokenType
+from sqlglot.parsers.spark import SparkParser
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 from clouddq_spark.checks.tables import Sql
 from clouddq_spark.errors import RuleError
@@ -107,7 +108,7 @@ def outside_subqueries(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-class _SpanParser(Spark.parser_class):  # type: ignore[misc,name-defined]
+class _SpanParser(SparkParser):
     """Notes where each operand stands, so that Spark SQL is edited in place, never reprinted."""
 
     def _parse_unary(self) -> exp.Expr | None:
@@ -131,10 +132,11 @@ def span(node: exp.Expr) -> tuple[int, int] | None:
 
 def parse_spark(text: str) -> exp.Expr:
     try:
-        tree: exp.Expr = _SpanParser(dialect="spark").parse(tokenize(text), text)[0]
+        tree = _SpanParser(dialect="spark").parse(tokenize(text), text)[0]
     except ParseError as error:
         near = error.errors[0]["highlight"] if error.errors else text
         raise RuleError(f"The SQL has a syntax error near {near!r}.") from None
     except RecursionError:
         raise RuleError("The SQL is nested too deeply.") from None
+    assert tree is not None
     return tree

@@ -12,6 +12,8 @@ from clouddq_spark.checks.row_tests import RowRule, RowTest
 from clouddq_spark.checks.tables import Rows, Sql
 from clouddq_spark.sql import values
 from clouddq_spark.sql.date_formats import date_pattern
+from clouddq_spark.sql.fast_patterns import spelt_out
+from clouddq_spark.sql.known_forms import as_lookup
 from clouddq_spark.sql.scopes import Join, Scope, Scopes
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import macros, render
@@ -42,17 +44,18 @@ def row_sql(rule: RowRule, scopes: Scopes, new: Scope | None = None) -> RowSql:
     return _Writer(rule, scopes, new).write()
 
 
-def lookup(
-    test: tests.InTable, table: Table, scopes: Scopes
-) -> tuple[Scope, list[tuple[str, str]]]:
-    """The other table's rows, and pairs of our value and theirs. The key comes first."""
-    other = scopes.of(Rows(test.other))
+def repeated_keys(scope: Scope, key: Sequence[Column]) -> str:
+    parts = [column.sortable for column in key]
+    return scope.grouped(parts, {scope.table.own("copies"): "count(*)"}, only_repeated=True)
+
+
+def _compared(test: tests.InTable, table: Table) -> list[tuple[str, str]]:
+    """Pairs of our column and theirs. The key comes first."""
     pairs = list(zip(test.key, test.other_key, strict=True))
     if test.also_equal is None:
         key = {table.column(name) for name in test.key}
         pairs += [(column.name, column.name) for column in table.columns if column not in key]
-    pairs += test.also_equal or ()
-    return other, [values.comparable(table.column(a), other.table.column(b)) for a, b in pairs]
+    return [*pairs, *(test.also_equal or ())]
 
 
 class _Writer:
@@ -68,7 +71,11 @@ class _Writer:
 
     def write(self) -> RowSql:
         rule = self.rule
-        test = self.test(rule.test)
+        # Only as the whole test: under a NOT, SQL's IN and a look-up differ on NULL.
+        lookup = None
+        if isinstance(rule.test, tests.Holds):
+            lookup = as_lookup(rule.test.condition, self.table, self.scopes.tables)
+        test = self.test(lookup or rule.test)
         nulls = [f"{self.table.column(name).sql} IS NULL" for name in rule.columns]
         # As in SQL, a foreign key with a part missing refers to nothing.
         is_null = (" OR " if isinstance(rule.test, tests.InTable) else " AND ").join(nulls)
@@ -122,6 +129,7 @@ class _Writer:
             "compare": values.compare,
             "is_among": values.is_among,
             "date_pattern": date_pattern,
+            "spelt_out": spelt_out,
         }
 
     def _column(self, test: RowTest) -> Column | None:
@@ -161,10 +169,9 @@ class _Writer:
 
     def _copies(self, names: Sequence[str]) -> str:
         """How many rows of the whole table have this row's key, or NULL if it is the only one."""
-        whole, copies = self.scopes.of(self.rule.rows), self.table.own("copies")
-        key = [self.table.column(name).sortable for name in names]
-        repeated = whole.grouped(key, {copies: "count(*)"}, only_repeated=True)
-        return f"{self._join(repeated, whole.table, key)}.{copies}"
+        whole, key = self.scopes.of(self.rule.rows), [self.table.column(name) for name in names]
+        alias = self._join(repeated_keys(whole, key), whole.table, [c.sortable for c in key])
+        return f"{alias}.{whole.table.own('copies')}"
 
     def _first(self, test: tests.IsFirst) -> dict[str, Any]:
         key = [self.table.column(name) for name in test.key]
@@ -186,19 +193,26 @@ class _Writer:
         }
 
     def _found(self, test: tests.InTable | tests.InQuery) -> str:
+        """SQL that is NULL unless the other rows hold this one."""
         if isinstance(test, tests.InTable):
-            other, pairs = lookup(test, self.table, self.scopes)
+            other, strict = self.scopes.of(Rows(test.other)), len(test.key)
+            names = _compared(test, self.table)
         else:
             query = self.scopes.fit(test.query, self.scope, query=True).text
-            other = Scope(Table(f"({query})", self.scopes.tables.columns_of(query)))
-            pairs = [
-                values.comparable(self.table.column(name), other.table.column(name))
-                for name in test.columns or [column.name for column in other.table.columns]
-            ]
-        ours, theirs = zip(*pairs, strict=True)
+            other, strict = Scope(Table(f"({query})", self.scopes.tables.columns_of(query))), 0
+            names = [(name, name) for name in test.columns or [c.name for c in other.table.columns]]
+        pairs = [(self.table.column(ours), other.table.column(theirs)) for ours, theirs in names]
         found = self.table.own("found")
-        strict = len(test.key) if isinstance(test, tests.InTable) else 0
-        return f"{self._join(other.grouped(theirs, {found: 'TRUE'}), other.table, ours, strict)}.{found}"
+        if strict == len(pairs) == 1 and {column.kind for column in pairs[0]} == {"integer"}:
+            # With up to 64 keys in each row, the other table is that much cheaper to join.
+            bits, (a, b) = macros("plan/bits"), (column.sql for column in pairs[0])
+            words = other.grouped([bits.word(b)], {found: bits.bits(b)})
+            return str(
+                bits.is_set(f"{self._join(words, other.table, [bits.word(a)], 1)}.{found}", a)
+            )
+        ours, theirs = zip(*(values.comparable(*pair) for pair in pairs), strict=True)
+        alias = self._join(other.grouped(theirs, {found: "TRUE"}), other.table, ours, strict)
+        return f"{alias}.{found}"
 
     def _join(self, query: str, of: Table, key: Sequence[str], strict: int = 0) -> str:
         """Joins a grouped query on our key. NULL equals NULL, but for the first `strict` parts."""

@@ -12,8 +12,8 @@ from clouddq_spark.sql.quoting import ident
 Kind = Literal[
     "integer", "decimal", "float", "text", "boolean", "date", "timestamp", "wall_clock", "other"
 ]
-NUMBERS = ("integer", "decimal", "float")
-TIMES = ("date", "timestamp", "wall_clock")
+NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
+TIMES: tuple[Kind, ...] = ("date", "timestamp", "wall_clock")
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer"),
@@ -73,6 +73,8 @@ class Table:
     """In a text file, an extra column that holds the lines which could not be read."""
     placed: str | None = None
     """Where rows lie in files: like `name`, with an extra column `own("place")` that sorts them."""
+    is_small: bool = False
+    """Known to be so small that the simplest plan is the fastest."""
 
     def own(self, word: str) -> str:
         """A name for a column of ours that none of the table's can clash with."""

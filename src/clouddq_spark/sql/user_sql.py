@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from clouddq_spark.checks.tables import Sql
 from clouddq_spark.errors import RuleError
@@ -54,9 +54,14 @@ class Setting:
     now: datetime
 
 
-def check_syntax(sql: Sql, *, query: bool) -> None:
-    """Raise RuleError for what is wrong with the SQL whatever the tables hold."""
-    _draft(sql, bare_text(sql, query=query), query=query)
+def read_sql(sql: Sql, *, query: bool) -> Draft:
+    """Raises RuleError for what is wrong with the SQL whatever the tables hold."""
+    text = bare_text(sql, query=query)
+    kind = GoogleSqlDraft if sql.dialect == "bigquery" else SparkDraft
+    draft = kind(text if query else f"({text})")
+    if query and not isinstance(draft.tree, exp.Query | exp.Values):
+        raise RuleError("The SQL must be a query.")
+    return draft
 
 
 def fit(sql: Sql, setting: Setting, *, query: bool = False) -> Fitted:
@@ -76,7 +81,7 @@ def _fit(sql: Sql, setting: Setting, *, query: bool) -> Fitted:
     )
     if sql.dialect == "spark" and not needs_tree:
         return Fitted(f"({text})")
-    draft = _draft(sql, text, query=query)
+    draft = read_sql(sql, query=query)
     outer = None if query else "_dq_row"
     relations = _name_tables(draft, sql, setting)
     tables = {name: relation.table for name, relation in relations.items()}
@@ -89,18 +94,8 @@ def _fit(sql: Sql, setting: Setting, *, query: bool) -> Fitted:
     return Fitted(text if query else f"({text})", unreadable)
 
 
-def _draft(sql: Sql, text: str, *, query: bool) -> Draft:
-    if sql.dialect == "bigquery":
-        draft: Draft = GoogleSqlDraft(text if query else f"({text})")
-    else:
-        draft = SparkDraft(text if query else f"({text})")
-    if query and not isinstance(draft.tree, exp.Query | exp.Values):
-        raise RuleError("The SQL must be a query.")
-    return draft
-
-
 def _name_tables(draft: Draft, sql: Sql, setting: Setting) -> dict[str, Relation]:
-    relations = {}
+    relations: dict[str, Relation] = {}
     for node in list(real_tables(draft.tree)):
         name = tuple(part.name for part in node.parts)
         if [part.lower() for part in name] == [sql.rows_name]:

@@ -99,9 +99,8 @@ def comparable(ours: Column, theirs: Column) -> tuple[str, str]:
             return str(read.decimal(column.sql, column.spelling, scale))
         if column.kind == "text":
             return f"try_cast({column.sql} AS {other.type})"
-        raise RuleError(
-            f"Column {ours.name} ({ours.type}) cannot be compared with {theirs.name} ({theirs.type})."
-        )
+        first, second = (f"{each.name} ({each.type})" for each in (ours, theirs))
+        raise RuleError(f"Column {first} cannot be compared with {second}.")
 
     return converted(ours, theirs), converted(theirs, ours)
 

@@ -264,7 +264,8 @@ def _dqdl(use: Use) -> Check:
     from clouddq_spark.frontends.dqdl import embedded_check
 
     text, entities = use.converted("rule", use.filled), use.target.tables.entities
-    check = embedded_check(text, rows=use.rows, entities=entities, at=use.params.at("rule"))
+    at, incremental = use.params.at("rule"), bool(use.target.incremental)
+    check = embedded_check(text, rows=use.rows, entities=entities, at=at, incremental=incremental)
     return replace(check, column=use.target.column or check.column)
 
 

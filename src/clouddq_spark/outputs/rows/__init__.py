@@ -22,7 +22,7 @@ __all__ = ["FORMATS", "OutputFolder", "write_rows"]
 
 def write_rows(sorter: Sorter, folder: OutputFolder, policy: Policy, format: str | None) -> None:
     try:
-        with as_rule_error():
+        with as_rule_error(), sorter.run.planner.holding():
             _write(sorter, folder, policy, format)
     except RuleError as error:
         raise RunError(
@@ -47,7 +47,7 @@ def _write(sorter: Sorter, folder: OutputFolder, policy: Policy, format: str | N
     )
     window = Window()
     if mode:
-        # The folder keeps its own position, so a crash or a new rule neither skips nor doubles rows.
+        # The folder keeps its own position, so no crash or new rule skips or doubles a row.
         recipe = run.window(source, mode, state.bookmark(batch), folder.manifest)
         window = run.planner.run({"window": recipe})["window"]
         if isinstance(window, RuleError):
@@ -56,18 +56,13 @@ def _write(sorter: Sorter, folder: OutputFolder, policy: Policy, format: str | N
             batch, start=window.start, end=window.end, is_final=run.settings.progress_watermark
         )
     sorter = replace(sorter, new=window.new)
+    sorter.prepare()
     frames: dict[str, DataFrame] = {} if sorter.unevaluated else {"passed": sorter.passed()}
     if policy == "isolate":
         frames["rejected"] = sorter.rejected()
-    # Both kinds of row are told apart by the same look-ups.
-    shared = [run.views.frame(join.query).persist() for join in sorter.joins() if len(frames) > 1]
-    try:
-        with folder.staged(batch, frames, str(format)):
-            source.require_unchanged()
-            folder.commit(state, state.after(batch, str(format), tuple(frames)), window.manifest)
-    finally:
-        for frame in shared:
-            frame.unpersist()
+    with folder.staged(batch, frames, str(format)):
+        source.require_unchanged()
+        folder.commit(state, state.after(batch, str(format), tuple(frames)), window.manifest)
     log.info(
         "Wrote the %s rows of %s to %s", " and ".join(frames) or "no", sorter.entity.id, folder.root
     )

@@ -43,7 +43,7 @@ class OutputFolder:
                 raise RunError(f"The output {self.root} overlaps {file}. Choose another --output.")
         if foreign := next(self._foreign_files(), None):
             raise RunError(
-                f"{foreign} is not ours, so nothing is written to {self.root}. Choose another --output."
+                f"{foreign} is not ours, so {self.root} is left alone. Choose another --output."
             )
 
     def state(self) -> State:

@@ -1,0 +1,156 @@
+"""Every shortcut gives what the plain query gives."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clouddq_spark.checks.tables import Sql
+from clouddq_spark.engine import shortcuts
+from clouddq_spark.sql.fast_patterns import spelt_out
+from clouddq_spark.sql.known_forms import Duplicates, as_duplicates
+from clouddq_spark.sql.tables import Column, Table
+from tests.support import binding, counts, expression, run, statement
+
+EDGES = [None, 0, -1, 63, 64, -64, -65, 2**31, 2**63 - 1, -(2**63)]
+KEYS = st.lists(st.sampled_from(EDGES) | st.integers(-130, 130), max_size=30)
+REPEATED = "select {0} from data group by {0} having count(*) > 1"
+JOINED = f"select a.* from data a inner join ({REPEATED}) d using ({{0}})"
+
+
+def keys_table(spark, keys):
+    """A dense run of keys makes `n` take the words, and `text` and `x` are hashed or grouped."""
+    listed = ", ".join(f"bigint({'NULL' if key is None else repr(str(key))})" for key in keys)
+    frame = spark.sql(f"SELECT explode(concat(array({listed}), sequence(1000L, 1300L))) AS n")
+    x = "CASE n WHEN 0 THEN -0.0D WHEN -1 THEN 0.0D WHEN 63 THEN double('NaN') ELSE n END AS x"
+    return frame.selectExpr("n", "string(n) AS text", "nullif(n % 3, 0) AS part", x).repartition(2)
+
+
+@settings(max_examples=3)
+@given(ours=KEYS, theirs=KEYS)
+def test_shortcuts_equal_the_plain_queries(spark, ours, theirs):
+    spec = {
+        "row_filters": {
+            "SOME": {"filter_sql_expr": "part IS NOT NULL"},
+            "NONE": {"filter_sql_expr": "n < n"},
+        }
+    }
+    forms = {
+        "N": ("n", "SOME", [REPEATED.format("n"), JOINED.format("n")]),
+        "TEXT": ("text", None, [REPEATED.format("text"), JOINED.format("text")]),
+        "PAIR": ("n", None, [REPEATED.format("text, part"), JOINED.format("text, part")]),
+        "X": ("x", None, [REPEATED.format("x")]),
+        "EMPTY": ("n", "NONE", [REPEATED.format("n")]),
+    }
+    lookups = ["n in (select n from other)", "exists (select 1 from other o where o.n = data.n)"]
+
+    def results(wrap_query, wrap_test):
+        bindings = {
+            name: binding(
+                column,
+                *(statement(wrap_query.format(q)) for q in queries),
+                **({"row_filter_id": where} if where else {}),
+            )
+            for name, (column, where, queries) in forms.items()
+        }
+        bindings["LOOKUP"] = binding(None, *(expression(wrap_test.format(sql)) for sql in lookups))
+        found = run(
+            spark,
+            keys_table(spark, ours * 2 + theirs),
+            bindings,
+            spec=spec,
+            tables={"other": keys_table(spark, theirs)},
+        )
+        return [(r.complex_rule_validation_errors_count, *counts(r)) for r in found]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shortcuts, "FEWEST_ROWS", 0)
+        assert results("{}", "{}") == results("select * from ({}) as unrecognised", "({}) and true")
+
+
+@pytest.mark.parametrize(
+    ("key", "most_suspects", "plan"),
+    [
+        ("id", 100, "bit_or"),
+        ("id * 1000003", 100, "sort_array"),
+        ("if(id > 5000, -7, id * 1000003)", 10**5, "sort_array"),
+        ("id * 1000003", 1, None),
+    ],
+    ids=["dense", "sparse", "one key on half the rows", "too many suspects"],
+)
+def test_each_plan_is_taken_and_sorts_the_rows(
+    spark, monkeypatch, tmp_path, key, most_suspects, plan
+):
+    monkeypatch.setattr(shortcuts, "FEWEST_ROWS", 0)
+    monkeypatch.setattr(shortcuts, "MOST_SUSPECTS", most_suspects)
+    ids = spark.range(0, 10_000, 1, 1).union(spark.range(0, 3, 1, 1))
+    queries = []
+    results = run(
+        spark,
+        ids.selectExpr(f"{key} AS k"),
+        {"B": binding("k", "UNIQUE")},
+        on_query=queries.append,
+        policy="isolate",
+        output=tmp_path,
+    )
+    failed = 6 + 4999 * key.startswith("if")
+    assert counts(results[0]) == (10_003 - failed, failed, 0)
+    assert spark.read.parquet(str(tmp_path / "t/rejected")).count() == failed
+    recounts = [query for query in queries if "SEMI JOIN" in query]
+    assert all(plan in query for query in recounts)
+    assert bool(recounts) == bool(plan)
+
+
+TABLE = Table("t", (Column(("a",), "bigint"), Column(("b",), "string"), Column(("x",), "double")))
+KEYS_OF_A = REPEATED.format("a")
+
+
+@pytest.mark.parametrize(
+    ("sql", "form"),
+    [
+        (
+            "SELECT b, A, COUNT(*) AS n FROM data d GROUP BY d.a, b HAVING COUNT(1) >= 2",
+            Duplicates(("a", "b"), "keys"),
+        ),
+        (f"select * from data t join ({KEYS_OF_A}) d on t.a = d.a", Duplicates(("a",), "rows")),
+        (f"select * from data where a in ({KEYS_OF_A})", Duplicates(("a",), "rows")),
+        (KEYS_OF_A.replace("> 1", "> 2"), None),
+        (KEYS_OF_A.replace("count(*)", "count(b)"), None),
+        (KEYS_OF_A.replace("data", "data where b = 'x'"), None),
+        (KEYS_OF_A.replace("data", "other"), None),
+        (KEYS_OF_A.replace("by a", "by rollup(a)"), None),
+        (KEYS_OF_A.replace("select a", "select distinct count(*)"), None),
+        (KEYS_OF_A.replace("select a", "select b"), None),
+        (f"{KEYS_OF_A} limit 1", None),
+        (f"with data as (select 1 a) {KEYS_OF_A}", None),
+        (REPEATED.format("x"), None),
+        (JOINED.format("a").replace("inner", "left"), None),
+        (JOINED.format("a, b").replace("using (a, b)", "using (a)"), None),
+        (f"select * from data t join ({KEYS_OF_A}) d on t.a = t.a", None),
+        (f"select * from data where a not in ({KEYS_OF_A})", None),
+        (f"select * from data where b in ({KEYS_OF_A})", None),
+    ],
+)
+@pytest.mark.parametrize("dialect", ["spark", "bigquery"])
+def test_only_exact_forms_are_recognised(sql, form, dialect):
+    assert as_duplicates(Sql(sql, dialect), TABLE) == form
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"a-cx09^.+-", r"\d", r"\w", r"\-", r"\]", "a-f", "2-5"]),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_a_class_that_is_spelt_out_holds_the_same_characters(members):
+    pattern = f"[{''.join(members)}]"
+    try:
+        original = re.compile(pattern, re.ASCII)
+    except re.error:
+        return
+    characters = "".join(map(chr, range(200)))
+    assert re.findall(spelt_out(pattern), characters, re.ASCII) == original.findall(characters)
