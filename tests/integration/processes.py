@@ -66,6 +66,10 @@ class Process:
     def output(self):
         return self.stdout + self.stderr
 
+    @property
+    def has_ended(self):
+        return self._popen.poll() is not None
+
     def tail(self):
         return f"{self._popen.args}\n{self.stdout[-3000:]}\n{self.stderr[-3000:]}"
 
@@ -73,7 +77,7 @@ class Process:
         """Until the condition holds, which it must before the program ends."""
 
         def holds():
-            has_ended = self._popen.poll() is not None
+            has_ended = self.has_ended
             found = condition()
             assert found or not has_ended, f"It ended too soon: {self.tail()}"
             return found
@@ -81,7 +85,7 @@ class Process:
         return wait_until(holds, self.tail)
 
     def exits_with(self, code):
-        wait_until(lambda: self._popen.poll() is not None, self.tail)
+        wait_until(lambda: self.has_ended, self.tail)
         assert self._popen.returncode == code, self.tail()
         return self
 
@@ -99,7 +103,7 @@ class Process:
         wait_until(lambda: not self.children(), self.tail)
 
     def stop(self):
-        if self._popen.poll() is None or self.children():
+        if not self.has_ended or self.children():
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
         self._popen.wait()

@@ -39,13 +39,20 @@ def airflow(processes, dist, submit_environment, cluster_settings, tmp_path):
     return lambda *arguments: processes.start(bin / "airflow", *arguments, env=env, cwd=tmp_path)
 
 
+def ends_without_retry(run):
+    """A retry would take minutes to come."""
+    run.wait_for(lambda: run.has_ended or "up_for_retry" in run.stdout)
+    assert "up_for_retry" not in run.stdout, run.stdout
+    return run
+
+
 def test_bad_data_holds_back_the_next_task_and_is_not_retried(airflow, tmp_path):
     (tmp_path / "spec.yaml").write_text(ORDERS_SPEC + "    severity: error\n")
     airflow("db", "migrate").exits_with(0)
     add_orders(tmp_path / "orders", range(100), bad=0)
-    airflow("dags", "test", "data_quality", "2025-06-01").exits_with(0)
+    ends_without_retry(airflow("dags", "test", "data_quality", "2025-06-01")).exits_with(0)
     add_orders(tmp_path / "orders", range(100, 150), bad=3)
-    airflow("dags", "test", "data_quality", "2025-06-02").exits_with(1)
+    ends_without_retry(airflow("dags", "test", "data_quality", "2025-06-02")).exits_with(1)
 
     with closing(sqlite3.connect(tmp_path / "airflow/airflow.db")) as database:
         runs = [run for (run,) in database.execute("SELECT run_id FROM dag_run ORDER BY id")]

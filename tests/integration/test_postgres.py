@@ -64,7 +64,8 @@ def postgres(module_processes):
     assert initdb, "These tests need PostgreSQL: sudo apt install postgresql"
     bin, port = Path(initdb).resolve().parent, free_port()
     # PostgreSQL will not run as root, and no other user can enter pytest's folders.
-    data = module_processes.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    folder = tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True)
+    data = module_processes.enter_context(folder)
     options = {"cwd": data, **({"user": "nobody"} if os.geteuid() == 0 else {})}
     shutil.chown(data, options.get("user", os.geteuid()))
 

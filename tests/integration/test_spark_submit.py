@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.conftest import ROOT
 from tests.integration.environments import SPARK_HOME
 from tests.integration.processes import free_port, is_listening
 from tests.integration.tables import add_orders, commits, summary
@@ -171,6 +172,9 @@ def test_missing_delta_is_told_with_the_options_that_add_it(submit, shop, cluste
     assert f"--packages io.delta:{artifact}:{version.partition('.')[0]}." in job.output
     assert "--conf spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension" in job.output
     assert "Traceback" not in job.output
+    told = next(line for line in job.stdout.splitlines() if "--packages" in line)
+    manual = (ROOT / "docs/production.md").read_text()
+    assert [word for word in told.split() if word not in manual] == []
 
 
 @pytest.mark.parametrize(
