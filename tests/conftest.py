@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 OVER_CONNECT = "SPARK_REMOTE" in os.environ
+# Tests run many tiny queries, which the optimising compiler only slows down.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
 
 settings.register_profile(
     "seeded",
@@ -36,8 +38,7 @@ def spark(tmp_path_factory):
         {
             "spark.master": "local[2]",
             "spark.driver.memory": "2g",
-            # Tests run many tiny queries, which the optimising compiler only slows down.
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+            "spark.driver.extraJavaOptions": QUICK_JAVA,
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         }

@@ -20,13 +20,14 @@ from clouddq_spark.cli.run_options import DEFAULT_OUTPUT, DEFAULT_SUMMARY_TABLE
 from clouddq_spark.errors import DeliveryError, DQError, RunError
 from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.outputs import console, json_lines
-from clouddq_spark.runtime.files import is_remote
+from clouddq_spark.runtime.files import LocalFile, is_remote
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 log = logging.getLogger(__name__)
 
+_SMALL_JOB_BYTES = 8 << 20
 _SECRET_ARGUMENTS = ("notify", "conf")
 _FAILING_SEVERITIES = {"never": (), "error": ("error",), "warn": ("error", "warn")}
 _INTERRUPTED = "Interrupted. Each output is whole or absent, so it is safe to run again."
@@ -101,13 +102,14 @@ class Job:
             self._tell_of_completion(results, str(options["summary_table"]))
         raise click.exceptions.Exit(self._exit_code(results))
 
-    def _spark(self) -> "SparkSession":
+    def _spark(self, *, small_job: bool = False) -> "SparkSession":
         from clouddq_spark.runtime.session import is_connect
 
         spark = spark_from(
             self.arguments["conf"],
             verbose=self.arguments["debug"],
             archive_classes=not self.arguments["dry_run"],
+            small_job=small_job,
         )
         # There is no such process of ours under spark-submit.
         self._java = None if is_connect(spark) else getattr(spark._sc._gateway, "proc", None)
@@ -138,7 +140,7 @@ class Job:
         return None
 
     def _options(self, spec: Spec, tables: Mapping[str, Data]) -> Options:
-        given, spark = self.arguments, self._spark()
+        given, spark = self.arguments, self._spark(small_job=_is_small(spec, tables))
         options = cast(Options, {k: v for k, v in given.items() if k in Options.__optional_keys__})
         options.update({"spark": spark, "tables": tables, "on_progress": self._on_progress})
         if given["print_sql_queries"]:
@@ -192,6 +194,20 @@ class Job:
             return 1
         failing = _FAILING_SEVERITIES[self.arguments["fail_on"]]
         return 3 if any(r.outcome == "FAIL" and r.severity in failing for r in results) else 0
+
+
+def _is_small(spec: Spec, tables: Mapping[str, Data]) -> bool:
+    """Whether all the tables are local files, and few enough bytes for start-up to be the cost."""
+    entities = {*spec.entities, *(check.rows.entity for check in spec.checks)}
+    if any(not entity.path and (entity.format or not tables) for entity in entities):
+        return False
+    places = {*map(str, tables.values()), *(entity.path for entity in entities if entity.path)}
+    with suppress(OSError):
+        return (
+            sum(file.size for place in places for file in LocalFile(place).walk())
+            < _SMALL_JOB_BYTES
+        )
+    return False
 
 
 def _or_local_default(

@@ -28,10 +28,15 @@ NEEDS_JAVA = (
     "`brew install openjdk@17`, or set JAVA_HOME."
 )
 _JAVA_OPTIONS = "spark.driver.defaultJavaOptions"
+_QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
 
 
 def start_local_spark(
-    settings: Mapping[str, str], *, verbose: bool = False, archive_classes: bool = False
+    settings: Mapping[str, str],
+    *,
+    verbose: bool = False,
+    archive_classes: bool = False,
+    small_job: bool = False,
 ) -> SparkSession:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
@@ -39,6 +44,9 @@ def start_local_spark(
         raise RunError(NEEDS_JAVA)
     jars = [*map(str, delta_jars()), *filter(None, [os.environ.get("SPARK_DIST_CLASSPATH")])]
     settings = {**_defaults(), **settings}
+    if small_job:
+        # Over in seconds, before Java's optimising compiler has earned back its own work.
+        settings[_JAVA_OPTIONS] = f"{_QUICK_JAVA} {settings.get(_JAVA_OPTIONS, '')}"
     archive = ClassArchive(java, [pyspark.__file__, pyspark.__version__, *jars], archive_classes)
     with _environment(SPARK_LOCAL_IP="127.0.0.1", SPARK_DIST_CLASSPATH=os.pathsep.join(jars)):
         gateway = _launch(settings, archive.java_options(), verbose)

@@ -21,18 +21,13 @@ Done = TypeVar("Done")
 DELTA_FOR_SPARK = {"3": "3.3.3", "4": "4.4.1"}
 
 
-def get_spark(
-    settings: Mapping[str, str] | None = None,
-    *,
-    verbose: bool = False,
-    archive_classes: bool = False,
-) -> SparkSession:
+def get_spark(settings: Mapping[str, str] | None = None, **local: bool) -> SparkSession:
     """The session of the notebook, of spark-submit or of `SPARK_REMOTE`, or a new local one."""
     builder = SparkSession.builder.config(map=dict(settings or {}))
     given = "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ
     if given or _running():
         return builder.getOrCreate()
-    return start_local_spark(settings or {}, verbose=verbose, archive_classes=archive_classes)
+    return start_local_spark(settings or {}, **local)
 
 
 def _running() -> bool:
