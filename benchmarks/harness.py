@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 SCRATCH = CACHE / "scratch"
 SETUP_LIMIT = 1800
 FAR_BEHIND = 1.5
+# Added to the limit in a new JVM, so that a stopped run says something of the warm ones too.
+COLD_SECONDS = 30
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Harness:
             try:
                 self._ask(workload, Entry("setup", workload.setup), SETUP_LIMIT)
             except ContestantError as error:
+                log.error("%s, setup: %s", workload.name, error)
                 return {name: Timing(error=f"setup: {error}") for name in timings}
         for entry in [entry for entry in entries if entry.first_run] * self.first_runs:
             self._record(workload, entry, timings[entry.name], self._first_run, "first")
@@ -79,18 +82,22 @@ class Harness:
 
     def _first_run(self, workload: Workload, entry: Entry, limit: float) -> float:
         self._stop(workload, entry)
-        return self._ask(workload, entry, limit)
+        return self._warm_up(workload, entry, limit)
+
+    def _warm_up(self, workload: Workload, entry: Entry, limit: float) -> float:
+        self._worker(entry.environment, workload.memory).is_warm = True
+        return self._ask(workload, entry, limit + COLD_SECONDS)
 
     def _warm_run(self, workload: Workload, entry: Entry, limit: float, is_new: bool) -> float:
         if entry.command:
             jars = ",".join(environments.jars(entry.environment))
             command = [word.replace("{jars}", jars) for word in entry.command]
-            if is_new:
+            if is_new and not self.one_jvm:
                 # It creates the table that the timed runs append to.
                 time_command(command, SCRATCH, limit)
             return time_command(command, SCRATCH, limit)
-        if not (self.one_jvm or (entry.environment, workload.memory) in self._workers):
-            self._ask(workload, entry, limit)
+        if not (self.one_jvm or self._worker(entry.environment, workload.memory).is_warm):
+            self._warm_up(workload, entry, limit)
         return self._ask(workload, entry, limit)
 
     def _ask(self, workload: Workload, entry: Entry, limit: float) -> float:
@@ -115,7 +122,6 @@ class Harness:
             if self.one_jvm:
                 self.close()
             self._workers[key] = Worker(*key)
-            self._workers[key].wait_until_ready()
         return self._workers[key]
 
     def _stop(self, workload: Workload, entry: Entry) -> None:

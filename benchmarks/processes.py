@@ -30,6 +30,7 @@ class Worker:
     """The other end of `benchmarks.worker`."""
 
     def __init__(self, environment: str, memory: str) -> None:
+        self.is_warm = False
         self._folder = tempfile.mkdtemp(prefix="spark-", dir=CACHE)
         settings = {
             **environments.SETTINGS,
@@ -43,9 +44,11 @@ class Worker:
         self._environment, self._replies = environment, os.fdopen(replies)
         self._process = _start(command, environment, ROOT, pass_fds=[far_end])
         os.close(far_end)
-
-    def wait_until_ready(self) -> None:
-        self._reply(START_LIMIT)
+        try:
+            self._reply(START_LIMIT)
+        except BaseException:
+            self.stop()
+            raise
 
     def ask(self, request: Mapping[str, object], limit: float) -> float:
         print(json.dumps(request, default=str), file=self._process.stdin, flush=True)

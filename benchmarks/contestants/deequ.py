@@ -68,6 +68,8 @@ def _share_known(spark: SparkSession, data: DataFrame, reference: DataFrame, col
         return share == 1
 
     assertion = ScalaFunction1(spark.sparkContext._gateway, is_one)
+    # Scala calls a function from Double to Boolean by this name.
+    setattr(assertion, "apply$mcZD$sp", is_one)
     integrity = spark._jvm.com.amazon.deequ.comparison.ReferentialIntegrity
     key = to_scala_seq(spark._jvm, [column])
     integrity.subsetCheck(data._jdf, key, reference._jdf, key, assertion)

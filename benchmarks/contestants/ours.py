@@ -1,7 +1,6 @@
 """clouddq-spark, called on the same plain session that the peers get."""
 
 import shutil
-from collections.abc import Iterable
 from functools import partial
 
 from pyspark.sql import SparkSession
@@ -62,7 +61,9 @@ def recommend(spark: SparkSession, job: Job) -> None:
     require(f'"{job.rules[0].column}"' in ruleset, "no rule for the first column")
 
 
-def failures(results: Iterable[dq.Result]) -> dict[str, int | None]:
+def failures(results: dq.Results) -> dict[str, int | None]:
+    for result in results:
+        require(result.evaluated, f"{result.rule_id} was not evaluated: {result.message}")
     return {
         result.rule_id: result.complex_rule_validation_errors_count
         if result.failed_count is None
@@ -92,7 +93,7 @@ def definition(form: str, rule: Rule, counts: Counts) -> int:
 
 
 def _dqdl_definition(rule: Rule, counts: Counts) -> int:
-    """A NULL fails DQDL's value rules and its foreign key, and repeats like any other key."""
+    """A NULL fails DQDL's foreign key and its value rules but `!=`, and repeats like any key."""
     is_lone_null = isinstance(rule, rules.Unique) and counts.nulls == 1
-    spared = is_lone_null or isinstance(rule, rules.Present | rules.NotBelow)
+    spared = is_lone_null or isinstance(rule, rules.Present | rules.NotBelow | rules.Forbidden)
     return counts.failed if spared else counts.failed + counts.nulls
