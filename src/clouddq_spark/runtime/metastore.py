@@ -8,6 +8,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
 from clouddq_spark.runtime.files import File, locate
+from clouddq_spark.runtime.session import is_connect
 from clouddq_spark.sql.quoting import ident, literal
 
 Name = tuple[str, ...]
@@ -42,12 +43,22 @@ def exists(spark: SparkSession, name: Sequence[str]) -> bool:
 def warehouse_folder(spark: SparkSession, name: Sequence[str]) -> File | None:
     """Where a table lies if there is no metastore, and Spark forgets its name at every exit."""
     *database, table = (part.lower() for part in name[name[0] == "spark_catalog" :])
-    in_memory = spark.conf.get("spark.sql.catalogImplementation", None) == "in-memory"
-    if not in_memory or len(database) > 1 or not re.fullmatch(r"\w+", "".join([*database, table])):
+    is_plain = len(database) < 2 and re.fullmatch(r"\w+", "".join([*database, table]))
+    if not is_plain or not _forgets_names(spark) or any(is_catalog(spark, d) for d in database):
         return None
     warehouse = locate(str(spark.conf.get("spark.sql.warehouse.dir")), spark)
     schema = database[0] if database else spark.catalog.currentDatabase()
     return (warehouse if schema == "default" else warehouse / f"{schema}.db") / table
+
+
+def _forgets_names(spark: SparkSession) -> bool:
+    """A Connect server outlives the run, and its disk is not ours."""
+    return (
+        not is_connect(spark)
+        and spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
+        and "DeltaCatalog" in (spark.conf.get("spark.sql.catalog.spark_catalog", None) or "")
+        and spark.catalog.currentCatalog() == "spark_catalog"
+    )
 
 
 def create_database(spark: SparkSession, table: Sequence[str]) -> None:
