@@ -37,7 +37,9 @@ def spark(tmp_path_factory):
     return get_spark(
         {
             "spark.master": "local[2]",
-            "spark.driver.memory": "2g",
+            "spark.driver.memory": "4g",
+            "spark.buffer.pageSize": "1m",
+            "spark.sql.ui.retainedExecutions": "10",
             "spark.driver.extraJavaOptions": QUICK_JAVA,
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),

@@ -115,7 +115,7 @@ def test_a_bad_cell_fails_its_row_and_the_message_says_so(spark, cells):
     }
     results = by_binding(run(spark, cells, bindings))
     assert counts(results["RANGE"]) == (3, 1, 1)
-    assert "In 1 row a cell is not the number or date" in results["RANGE"].message
+    assert "In 1, a cell is no number or date" in results["RANGE"].message
     assert counts(results["IF"]) == (4, 1, 0)
     assert results["TOP"].complex_rule_validation_errors_count == 1
 

@@ -152,7 +152,8 @@ class Catalog:
             given = self._best_match(_lower(entity.name))
             if given is None:
                 return None
-            served = [name for name in list(self._names) if self._best_match(name) == given]
+            alike = [name for name in list(self._names) if _is_same(given, name)]
+            served = [name for name in alike if self._best_match(name) == given]
             self._refuse_two(served, ".".join(given))
         assert given is not None
         self._used.add(given)

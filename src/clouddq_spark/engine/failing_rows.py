@@ -17,6 +17,10 @@ from clouddq_spark.sql.scopes import Scope
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import macros, render
 
+_NAMES = re.compile(
+    r"'(?:[^'\\]|\\.)*'|ORDER BY data\..*|`((?:[^`]|``)+)`|\b(?!data\.)(\w+)\b(?!\()", re.DOTALL
+)
+
 
 def failed_records_query(run: Run, found: Findings) -> str:
     check = found.check
@@ -45,16 +49,16 @@ def statement_sql(run: Run, found: Findings) -> str:
     return run.scopes.fit(found.check.statement, scope, query=True).text
 
 
-def sample(run: Run, found: Findings, limit: int | None) -> Sample:
+def sample(run: Run, found: Findings, limit: int | None) -> Sample | None:
     """Only the columns that the rule is about, and the reference columns."""
     assert found.source
     table = found.source.table
     if found.check.statement:
-        text = statement_sql(run, found)
-        rows, returned = over(text), run.catalog.columns_of(text)
-        shown = {column.name: column.sql for column in returned}
+        rows = Scope(run.scopes.table_of(statement_sql(run, found)))
+        shown = {column.name: column.sql for column in rows.table.columns}
         if all(column.name in shown for column in table.columns):
-            about = [*_mentioned(found.check.statement.text, table), *_references(found, table)]
+            mentioned = _mentioned(found.check.statement.text, found, table)
+            about = [*mentioned, *_references(found, table)]
             shown = {column.name: column.sql for column in about} or shown
     else:
         row = _row_sql(run, found)
@@ -62,7 +66,7 @@ def sample(run: Run, found: Findings, limit: int | None) -> Sample:
         joined = " ".join(condition for join in row.joins for condition in join.on)
         about = [
             *filter(None, [subject]),
-            *_mentioned(f"{row.fails} {joined}", table),
+            *_mentioned(f"{row.fails} {joined}", found, table),
             *_references(found, table),
         ]
         shown = {column.name: column.sql for column in about}
@@ -73,6 +77,8 @@ def sample(run: Run, found: Findings, limit: int | None) -> Sample:
                 **{f"{name} " if name in place else name: sql for name, sql in shown.items()},
             }
         rows = _failing(row)
+    if not shown:
+        return None
     with as_rule_error():
         frame = run.views.frame(
             rows.select(*(f"{sql} AS c{n}" for n, sql in enumerate(shown.values())))
@@ -126,9 +132,14 @@ def _references(found: Findings, table: Table) -> list[Column]:
     return list(dict.fromkeys(map(table.column, names)))
 
 
-def _mentioned(sql: str, table: Table) -> list[Column]:
+def _mentioned(sql: str, found: Findings, table: Table) -> list[Column]:
     """The columns that SQL names, other than to put rows in order."""
-    sql = re.sub(r"'(?:[^'\\]|\\.)*'|ORDER BY data\..*", "", sql, flags=re.DOTALL)
-    words = re.findall(r"`((?:[^`]|``)+)`|\b(?!data\.)(\w+)\b(?!\()", sql)
-    names = {(quoted.replace("``", "`") or plain).lower() for quoted, plain in words}
+    # A bare word of our own, such as END or DATE, names no column.
+    written = " ".join(piece.text for piece in found.check.user_sql()).lower()
+    words = set(re.findall(r"\w+", written))
+    names = {
+        (quoted.replace("``", "`") or plain).lower()
+        for quoted, plain in _NAMES.findall(sql)
+        if quoted or plain.lower() in words
+    }
     return [column for column in table.columns if column.name.lower() in names]

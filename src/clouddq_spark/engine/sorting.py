@@ -124,7 +124,7 @@ class Sorter:
     def _frame(self, rows: Scope, *extra: str) -> DataFrame:
         table = self.scope.table
         query = rows.select(*(column.sql for column in table.columns), *extra)
-        if table.placed and table.placed in query:
+        if table.placed in self.run.views.names_in(query):
             # Finding the first of each key has shuffled the rows.
             query += f"\nSORT BY data.{table.own('place')}"
         return self.run.views.frame(query)

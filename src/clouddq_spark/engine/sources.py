@@ -76,8 +76,14 @@ def inputs_of(source: Source, spark: SparkSession) -> list[File]:
 
 
 def from_micros(micros: int) -> datetime:
-    """PySpark would hand a timestamp over in the machine's own zone."""
-    return EPOCH + timedelta(microseconds=micros)
+    """PySpark would hand a timestamp over in the machine's own zone.
+
+    Spark's years reach further than Python's, so a time beyond those becomes the nearest it has.
+    """
+    try:
+        return EPOCH + timedelta(microseconds=micros)
+    except OverflowError:
+        return (datetime.max if micros > 0 else datetime.min).replace(tzinfo=timezone.utc)
 
 
 def connector_location(format: str, options: Mapping[str, str], name: str) -> str:

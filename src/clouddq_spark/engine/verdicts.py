@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from clouddq_spark.checks.check import Verdict
-from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.measurements import (
     ColumnOf,
     Files,
@@ -132,14 +131,16 @@ def _counts(found: Findings) -> dict[str, Any]:
 
 
 def _message(verdict: Verdict, found: Findings) -> str | None:
-    rule, hint = found.check.row_rule, None
-    if rule and not verdict.passed and (unreadable := found[RowTally(rule)].unreadable):
-        hint = (
-            f"In {counted(unreadable, 'row')} a cell is not the number or date that the rule "
-            "needs. If the file spells them its own way, give the entity the option "
-            "`dateFormat`, `decimal` or `thousands`."
-        )
-    return " ".join(filter(None, (verdict.message, hint, found.window.note))) or None
+    sentences = [verdict.message]
+    rule = found.check.row_rule
+    if rule and not verdict.passed and (tally := found[RowTally(rule)]).unreadable:
+        sentences.append(f"In {tally.unreadable:,}, a cell is no number or date.")
+        if tally.unreadable > tally.success:
+            sentences.append(
+                "If the file spells them its own way, give the entity the option "
+                "`dateFormat`, `decimal` or `thousands`."
+            )
+    return " ".join(filter(None, (*sentences, found.window.note))) or None
 
 
 def _cause(error: RuleError, found: Findings) -> str:

@@ -200,7 +200,8 @@ class SummaryTable:
             writer = writer.options(**_PROPERTIES)
         elif replace_where and not self._is_clouddqs:
             writer = writer.mode("overwrite").option("replaceWhere", replace_where)
-        if in_catalog or (self.name and not self.folder):
+        # The catalog will not make a table of its own in a folder that already has manifests.
+        if in_catalog or (self.name and not (self.folder and self.folder.children())):
             metastore.create_database(self.spark, self.name)
             writer.saveAsTable(ident(*self.name))
         else:

@@ -7,7 +7,7 @@ import re
 import string
 
 _SHORTHANDS = {r"\d": string.digits, r"\w": f"{string.ascii_letters}{string.digits}_"}
-_RUNS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
+_MEMBER = r"\\.|[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|."
 _SIMPLE_CLASS = r"\[\^?(?:[^\[\]\\&]|\\[^A-Za-z0-9]|\\[dws])+\]"
 
 
@@ -23,16 +23,14 @@ def _class(found: re.Match[str]) -> str:
     if not found[1]:
         return found[0]
     opening = "[^" if found[1].startswith("[^") else "["
-    members = re.findall(
-        r"\\[dws]|(?:\\.|.)-(?:\\.|.)|\\.|.", found[1][len(opening) : -1], re.DOTALL
-    )
-    return f"{opening}{''.join(map(_member, members))}]"
+    members = re.findall(_MEMBER, found[1][len(opening) : -1], re.DOTALL)
+    # A hyphen in the middle makes some other range, whose ends must stay where they are.
+    if "-" in members[1:-1]:
+        return found[0]
+    return f"{opening}{''.join(map(_spelt_out, members))}]"
 
 
-def _member(member: str) -> str:
-    if member == "-":
-        return r"\-"
-    for run in _RUNS:
-        if len(member) == 3 and member[0] in run and member[2] in run and member[0] <= member[2]:
-            return run[run.index(member[0]) : run.index(member[2]) + 1]
+def _spelt_out(member: str) -> str:
+    if len(member) == 3:
+        return "".join(map(chr, range(ord(member[0]), ord(member[2]) + 1))) or member
     return _SHORTHANDS.get(member, member)

@@ -199,7 +199,7 @@ class _Writer:
             names = _compared(test, self.table)
         else:
             query = self.scopes.fit(test.query, self.scope, query=True).text
-            other, strict = Scope(Table(f"({query})", self.scopes.tables.columns_of(query))), 0
+            other, strict = Scope(self.scopes.table_of(query)), 0
             names = [(name, name) for name in test.columns or [c.name for c in other.table.columns]]
         pairs = [(self.table.column(ours), other.table.column(theirs)) for ours, theirs in names]
         found = self.table.own("found")

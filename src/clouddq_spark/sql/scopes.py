@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Protocol
 
 from clouddq_spark.checks.tables import Entity, Rows, Sql
+from clouddq_spark.sql.quoting import ident
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import render
 from clouddq_spark.sql.user_sql import Fitted, Relation, Setting, fit
@@ -91,6 +92,21 @@ class Scopes:
     def fit(self, sql: Sql, scope: Scope, *, query: bool = False) -> Fitted:
         setting = Setting(scope.table, lambda: scope.relation, self._other, self.now)
         return fit(sql, setting, query=query)
+
+    def table_of(self, query: str) -> Table:
+        """What a query returns. Of columns that share a name, as after a join, the first has it."""
+        columns = self.tables.columns_of(query)
+        first = {column.name.lower(): column for column in reversed(columns)}
+        if len(first) == len(columns):
+            return Table(f"({query})", columns)
+        columns = tuple(
+            column
+            if first[column.name.lower()] is column
+            else Column((f"{column.name}:{number}",), column.type)
+            for number, column in enumerate(columns, 1)
+        )
+        names = ", ".join(ident(column.name) for column in columns)
+        return Table(f"(SELECT * FROM ({query}) AS data({names}))", columns)
 
     def _work_out(self, rows: Rows, new: Scope | None, malformed_too: bool) -> Scope:
         entity = rows.entity

@@ -1,5 +1,6 @@
 """What SQL needs to know of an open table: its name in queries, and its columns."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,7 +61,7 @@ class Column:
     @property
     def sortable(self) -> str:
         """Spark neither sorts nor hashes maps and variants."""
-        unsortable = "map<" in self.type or "variant" in self.type
+        unsortable = re.search("map<|variant", re.sub("`[^`]*`", "", self.type))
         return f"CAST({self.sql} AS STRING)" if unsortable else self.sql
 
 

@@ -20,6 +20,12 @@ from clouddq_spark.sql.quoting import ident, literal
 from clouddq_spark.sql.tables import Table
 
 _HAS_SUBQUERY = re.compile(r"\b(select|from)\b", re.IGNORECASE)
+_NOT_PLAIN = re.compile(
+    r"`[^`]*`|(?P<word>\b(select|over)\b|\(\s*from\b|\b(rand\w*|uuid|monotonically\w*)\s*\()",
+    re.IGNORECASE,
+)
+_OTHER_AGGREGATES = ("every", "mean", "some", "std", "try_avg", "try_sum")
+"""Spark's names that sqlglot does not know as aggregates."""
 _CLOCKS = {"current_timestamp": "{}", "now": "{}", "current_date": "CAST({} AS DATE)"}
 
 
@@ -40,9 +46,7 @@ class Fitted:
     @property
     def is_plain(self) -> bool:
         """Whether it can stand inside an aggregate function, and so share a scan."""
-        return not re.search(
-            r"\b(select|from|over|rand\w*|uuid|monotonically\w*)\b", self.text, re.I
-        )
+        return not any(found["word"] for found in _NOT_PLAIN.finditer(self.text))
 
 
 @dataclass(frozen=True)
@@ -188,8 +192,8 @@ def _type(spark_type: str) -> exp.DataType:
 
 
 def _with_clock(text: str, setting: Setting) -> str:
-    """Stops the clock, so that the counts and the rows that are fetched later agree."""
-    if not re.search("current_|now", text, re.IGNORECASE):
+    """Stops the clock and seeds `rand()`, so that counts and rows that are fetched later agree."""
+    if not re.search("current_|now|rand", text, re.IGNORECASE):
         return text
     tokens = tokenize(f"({text})  .  .")
     for before, token, after, close in reversed(
@@ -201,6 +205,9 @@ def _with_clock(text: str, setting: Setting) -> str:
         if word in _CLOCKS and before.text.upper() not in (".", "AS") and (called or bare):
             clock = _CLOCKS[word].format(literal(setting.now))
             text = text[: token.start - 1] + clock + text[(close if called else token).end :]
+        elif word in ("rand", "random", "randn") and called:
+            seed = setting.now.microsecond + token.start
+            text = f"{text[: after.end]}{seed}{text[after.end :]}"
     return text
 
 
@@ -221,7 +228,9 @@ def within_partition(text: str, partition: str) -> str:
 def split_aggregates(text: str, name: Callable[[int], str]) -> tuple[str, list[str]]:
     """An expression with `name(i)` in place of its i-th aggregate, and those aggregates."""
     spans = set()
-    for function in SparkDraft(text).tree.find_all(exp.AggFunc):
+    for function in SparkDraft(text).tree.find_all(exp.AggFunc, exp.Anonymous):
+        if isinstance(function, exp.Anonymous) and function.name.lower() not in _OTHER_AGGREGATES:
+            continue
         whole: exp.Expr = function
         while span(whole) is None and whole.parent:
             whole = whole.parent

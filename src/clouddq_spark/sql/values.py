@@ -8,7 +8,7 @@ from operator import ge, gt, le, lt
 
 from clouddq_spark.checks.row_tests import Value
 from clouddq_spark.errors import RuleError
-from clouddq_spark.sql.quoting import literal
+from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS, literal
 from clouddq_spark.sql.tables import NUMBERS, TIMES, Column
 from clouddq_spark.sql.templates import macros
 
@@ -86,7 +86,9 @@ def comparable(ours: Column, theirs: Column) -> tuple[str, str]:
     kinds = {ours.kind, theirs.kind}
 
     def converted(column: Column, other: Column) -> str:
-        if len(kinds) == 1 or kinds <= set(NUMBERS):
+        if kinds <= set(NUMBERS):
+            return _comparable_number(column, other)
+        if len(kinds) == 1:
             return column.sortable
         if kinds <= {*TIMES, "text"}:
             return str(read.instant(column))
@@ -95,14 +97,25 @@ def comparable(ours: Column, theirs: Column) -> tuple[str, str]:
         if column.kind == "text" and other.kind == "float":
             return f"CAST({as_number(column)} AS {other.type})"
         if column.kind == "text" and other.kind in NUMBERS:
-            scale = min(18, 38 - _digits(other)[0])
-            return str(read.decimal(column.sql, column.spelling, scale))
+            whole, scale = _digits(other)
+            return str(read.decimal(column.sql, column.spelling, min(max(18, scale), 38 - whole)))
         if column.kind == "text":
             return f"try_cast({column.sql} AS {other.type})"
         first, second = (f"{each.name} ({each.type})" for each in (ours, theirs))
         raise RuleError(f"Column {first} cannot be compared with {second}.")
 
     return converted(ours, theirs), converted(theirs, ours)
+
+
+def _comparable_number(column: Column, other: Column) -> str:
+    """Left to the join, Spark would round keys that were grouped apart, and so multiply rows."""
+    if column.type == other.type:
+        return column.sql
+    if "float" in (column.kind, other.kind):
+        return f"CAST({column.sql} AS DOUBLE)"
+    if sum(map(max, _digits(column), _digits(other))) > MOST_DECIMAL_DIGITS:
+        return str(macros("values").text(column))
+    return column.sql
 
 
 def _for_column(value: Value, column: Column) -> Value | None:

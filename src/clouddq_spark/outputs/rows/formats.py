@@ -10,14 +10,19 @@ from clouddq_spark.sql.quoting import ident, literal
 FORMATS = ("tsv", "csv", "parquet", "delta")
 BATCH_COLUMN = "_dq_batch"
 
-# Left alone, Spark trims cells, escapes quotes with backslashes, and drops microseconds.
+# Left alone, Spark drops microseconds, and the seconds of an old time zone's offset.
+_TIME_OPTIONS = {
+    "timeZone": "UTC",
+    "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+    "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+}
+# It also trims cells, and escapes quotes with backslashes.
 _CSV_OPTIONS = {
     "header": "true",
     "escape": '"',
     "ignoreLeadingWhiteSpace": "false",
     "ignoreTrailingWhiteSpace": "false",
-    "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
-    "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+    **_TIME_OPTIONS,
 }
 
 
@@ -57,7 +62,7 @@ def _as_cell(name: str, type: str) -> Column:
     if re.fullmatch("_dq_x*failed_rules", name) and type == "array<string>":
         column = F.array_join(column, ", ")
     elif type.startswith(("array", "map", "struct", "variant")):
-        column = F.to_json(column)
+        column = F.to_json(column, _TIME_OPTIONS)
     elif type == "binary":
         column = F.hex(column)
     elif type == "void" or type.startswith("interval"):
