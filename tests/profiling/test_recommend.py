@@ -1,4 +1,3 @@
-import uuid
 from datetime import timezone
 
 import pytest
@@ -12,6 +11,7 @@ from clouddq_spark.cli import cli
 from clouddq_spark.frontends.dqdl import parse
 from clouddq_spark.profiling import evidence
 from clouddq_spark.sql.quoting import ident, literal, without_variables
+from tests.support import counting_jobs
 
 AWKWARD = [
     *(
@@ -135,12 +135,9 @@ def test_what_the_first_rows_suggest_is_checked_on_all(spark):
 def test_more_columns_take_no_more_jobs(spark, call, most):
     def jobs(columns):
         table = spark.range(0, 30, 1, 1).selectExpr(*(f"id % 20 AS c{n}" for n in range(columns)))
-        spark.sparkContext.setJobGroup(group := str(uuid.uuid4()), "counted")
-        try:
+        with counting_jobs(spark) as started:
             assert f"c{columns - 1}" in str(call(table))
-        finally:
-            spark.sparkContext.setLocalProperty("spark.jobGroup.id", None)
-        return len(spark.sparkContext.statusTracker().getJobIdsForGroup(group))
+            return started()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(evidence, "SAMPLE_ROWS", 19)

@@ -33,7 +33,9 @@ def profile(location: str, format: str, where: str | None, conf: dict[str, str])
     from clouddq_spark.profiling.display import as_rich_table
 
     with progress() as on_progress:
-        found = profiling.profile(location, spark_from(conf, archive_classes=True), where=where, on_progress=on_progress)
+        found = profiling.profile(
+            location, spark_from(conf, archive_classes=True), where=where, on_progress=on_progress
+        )
     if format == "json":
         click.echo(found.to_json())
     elif sys.stdout.isatty():

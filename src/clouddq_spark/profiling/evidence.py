@@ -47,7 +47,9 @@ def gather(subject: Subject) -> list[Evidence]:
     )
     whole = dict(zip([*few, *many], [*of_few, *of_many], strict=True))
     likely = [c for c, distinct in sketched if distinct >= LEAST_SKETCHED_SHARE * whole[c].filled]
-    spreads = subject.take(*(keys.spread(scope, [column.name]) for column in likely[:MOST_KEYS]))
+    spreads = subject.take(
+        *(keys.spread(scope, [column.name], subject.planner) for column in likely[:MOST_KEYS])
+    )
     for column, spread in zip(likely, spreads, strict=False):
         counts = {"distinct": spread.distinct, "occurring_once": spread.occurring_once}
         whole[column] = replace(whole[column], **counts)

@@ -26,7 +26,7 @@ class Subject:
     """Raises RuleError for whatever cannot be opened or read."""
 
     def __init__(self, run: Run, entity: Entity) -> None:
-        self._planner, self.entity = run.planner, entity
+        self.planner, self.entity = run.planner, entity
         self.source = run.catalog.source(entity)
         self.scope = run.scopes.of(Rows(entity))
         table = self.source.table
@@ -41,7 +41,7 @@ class Subject:
 
     def take(self, *recipes: Recipe[Any]) -> list[Any]:
         """What the recipes return, run side by side."""
-        taken = self._planner.run(dict(enumerate(recipes)))
+        taken = self.planner.run(dict(enumerate(recipes)))
         for value in taken.values():
             if isinstance(value, RuleError):
                 raise value
