@@ -110,6 +110,8 @@ def test_nested_calls_stay_small(spark, schema, start, step, answer):
     assert values(spark, schema, [text]) == [answer]
 
 
-@pytest.mark.parametrize(("term", "total"), [("one", 60), ("half", 150), ("price", 1199.4)])
+@pytest.mark.parametrize(
+    ("term", "total"), [("one", 60), ("half", 150), ("price", 1199.4), ("fine", 60.00000006)]
+)
 def test_long_sums(spark, schema, term, total):
     assert values(spark, schema, [f"{' + '.join([term] * 60)} = {total}"]) == [True]

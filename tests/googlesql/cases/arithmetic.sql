@@ -22,3 +22,4 @@ price + half BETWEEN 22.489 AND 22.491
 (6 & 3) = 2 AND (6 | 3) = 7 AND (6 ^ 3) = 5 AND ~zero = -1 AND BIT_COUNT(minus) = 64
 (1 | 2 & 4) = 1 AND (4 | 1 ^ 5 & 1 << 2) = 5
 one << 40 = 1099511627776 AND minus >> 63 = 1 AND one << 64 = 0 AND 0x1F = 31
+one - two + int8 - minus + 0.5 = 100.5 AND one + two - no_int + one IS NULL AND price - one - two + fine = 17.990000001

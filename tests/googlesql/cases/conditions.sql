@@ -14,3 +14,4 @@ IF(yes, 1, ERROR('never')) = 1
 data = 'cell' AND data.data = 'cell' AND DATA.TEXT = text AND `text` = Text
 address.city = 'Oslo' AND data.address.geo.lat > 59 AND (address).geo.LAT < 60
 STRUCT<a INT64, b STRING>(1, 'x').b = 'x' AND STRUCT(one, 2 AS b).one = 1
+(NULL = NULL) IS NULL AND IF(NULL, 1, 2) = 2 AND LENGTH(NULL) IS NULL AND ARRAY_LENGTH(NULL) IS NULL AND 1 NOT IN UNNEST([]) AND DATE_DIFF(NULL, day, DAY) IS NULL AND GREATEST(NULL, NULL) IS NULL AND DATE(NULL) IS NULL AND (NULL || 'a') IS NULL AND (NULL IN (1)) IS NULL AND ARRAY_LENGTH(SPLIT('', '')) = 1

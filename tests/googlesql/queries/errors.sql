@@ -20,3 +20,4 @@ SUBSTR(text, 1, minus)
 (SELECT x FROM UNNEST(numbers) x)
 (SELECT sku FROM skus)
 ERROR(text)
+biggest + zero + zero + one

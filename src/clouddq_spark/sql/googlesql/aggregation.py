@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clouddq_spark.sql.googlesql.functions.comparisons import SortKey, in_order, keyed
 from clouddq_spark.sql.googlesql.types import array_of, decimal
-from clouddq_spark.sql.googlesql.values import Call, Value, let, listed
+from clouddq_spark.sql.googlesql.values import Call, Value, let, listed, unsupported
 
 
 class NeedsRelation(Exception):
@@ -42,6 +42,8 @@ class Window(Rows):
                 for way in ("ASC", "DESC")
             )
             return f"({up} + {down} - 1 - {self.over(f'max(IF({value} IS NULL, 1, 0))')})"
+        if name not in _OF_ARRAYS:
+            raise unsupported(f"{name.upper()} with both DISTINCT and OVER")
         return _of_array(name, value, f"array_distinct({self.over(f'collect_list({value})')})")
 
 

@@ -1,7 +1,4 @@
-"""GoogleSQL text as a sqlglot tree in which every call keeps its name and arguments as written.
-
-sqlglot's own builders merge functions, fill in defaults and rewrite formats, which loses meaning.
-"""
+"""GoogleSQL text as a sqlglot tree, mended where sqlglot reads it otherwise than BigQuery."""
 
 import re
 from collections.abc import Iterator
@@ -13,25 +10,13 @@ from sqlglot.parsers.bigquery import BigQueryParser
 from sqlglot.tokenizer_core import Token, TokenType
 
 from clouddq_spark.errors import RuleError
-from clouddq_spark.sql.googlesql.registry import Function, find_function
-from clouddq_spark.sql.googlesql.values import invalid, unsupported
+from clouddq_spark.sql.googlesql.call_nodes import as_keyword, as_known_call
+from clouddq_spark.sql.googlesql.registry import find_function
+from clouddq_spark.sql.googlesql.values import invalid
 
 _PREFIXES = ("SAFE", "NET", "AEAD", "AI", "HLL_COUNT", "KEYS", "KLL_QUANTILES", "ML")
 _BARE_CALLS = (exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime, exp.CurrentTimestamp)
-# Where sqlglot's class has another name, or holds the arguments in another order.
-_CLASSES: dict[str, tuple[Any, str]] = {
-    "DATE_TRUNC": (exp.DateTrunc, "this unit zone"),
-    "DIV": (exp.IntDiv, "this expression"),
-    "MOD": (exp.Mod, "this expression"),
-    "PARSE_DATE": (exp.StrToDate, "format this"),
-    "PARSE_DATETIME": (exp.ParseDatetime, "format this"),
-    "PARSE_TIMESTAMP": (exp.StrToTime, "format this zone"),
-    "REGEXP_CONTAINS": (exp.RegexpLike, "this expression"),
-    "STRPOS": (exp.StrPosition, "this substr"),
-    **dict.fromkeys(
-        ["FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIMESTAMP"], (exp.TimeToStr, "format this zone")
-    ),
-}
+_QUANTIFIERS = (TokenType.ANY, TokenType.SOME, TokenType.ALL)
 
 
 class _Tokenizer(BigQuery.Tokenizer):
@@ -154,65 +139,16 @@ def _regrouped(tokens: list[Token]) -> Iterator[Token]:
         position += 1
 
 
-_QUANTIFIERS = (TokenType.ANY, TokenType.SOME, TokenType.ALL)
-
-
 def _settled(node: exp.Expr) -> exp.Expr:
     if isinstance(node, exp.Table):
         return _as_unnest(node) if _is_array_path(node) else node
     if isinstance(node, exp.Extract) and isinstance(node.this, exp.Func):
-        node.set("this", _keyword(node.this))
+        node.set("this", as_keyword(node.this))
     if isinstance(node, _BARE_CALLS):
         node.meta["call"] = (node.sql_name(), [])
     if isinstance(node, exp.Anonymous) and (function := find_function(node.name)[0]):
-        return _as_known_call(node, function)
+        return as_known_call(node, function)
     return node
-
-
-def _keyword(node: exp.Expr) -> exp.Expr:
-    """A date part, which parses as a column or, like WEEK(MONDAY), as a call."""
-    if isinstance(node, exp.Column | exp.Anonymous):
-        return exp.Var(this=node.sql("bigquery").upper())
-    return node
-
-
-def _as_known_call(node: exp.Anonymous, function: Function) -> exp.Expr:
-    """The call in sqlglot's class for it, by which other readers of the tree know it."""
-    for parameter, argument in zip(function.signature.split(), node.expressions, strict=False):
-        if parameter.rstrip("?") in ("part", "form"):
-            argument.replace(_keyword(argument))
-    arguments = node.expressions
-    known, order = _CLASSES.get(function.name) or (exp.FUNCTION_BY_NAME.get(function.name), "")
-    if known is None:
-        return node
-    keys = order.split() or list(known.arg_types)
-    values: list[Any] = list(arguments)
-    if "expressions" in keys:
-        keys = keys[: keys.index("expressions") + 1]
-        values[len(keys) - 1 :] = [arguments[len(keys) - 1 :]]
-    required = sum(known.arg_types.values())
-    if not required <= len(values) <= len(keys) or len(arguments) < len(values) - 1:
-        return node
-    call: exp.Expr = known()
-    for key, value in zip(keys, values, strict=False):
-        call.set(key, value)
-    call.meta["call"] = (node.name, keys)
-    return call
-
-
-def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
-    """The name and the arguments, if the node is a call."""
-    if isinstance(node, exp.Anonymous):
-        return node.name, node.expressions
-    if isinstance(node, exp.If) and node.arg_key != "ifs":
-        return "IF", [node.args[key] for key in ("this", "true", "false") if node.args.get(key)]
-    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
-        name, _ = as_call(node.expression) or (node.expression.key, [])
-        raise unsupported(f"The function {node.this.sql('bigquery')}.{name}")
-    if not (written := node.meta_get("call")):
-        return None
-    held = [node.args[key] for key in written[1] if node.args.get(key)]
-    return written[0], [x for item in held for x in (item if isinstance(item, list) else [item])]
 
 
 def _is_array_path(table: exp.Table) -> bool:

@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from clouddq_spark.errors import MissingColumnError, RuleError
 from clouddq_spark.sql.googlesql.aggregation import Group, Rows
+from clouddq_spark.sql.googlesql.call_nodes import as_call
 from clouddq_spark.sql.googlesql.coercion import coerce
-from clouddq_spark.sql.googlesql.parsing import as_call
 from clouddq_spark.sql.googlesql.registry import FORMS
 from clouddq_spark.sql.googlesql.types import FLOAT32, FLOAT64, Type, distinct_names, from_spark
 from clouddq_spark.sql.googlesql.values import Value, invalid, struct, unsupported

@@ -23,8 +23,6 @@ class Value:
     type: Type
     # What a literal says. A FLOAT64 is kept as a Decimal, since it may yet become a NUMERIC.
     constant: Any = None
-    # If given, it is NULL just when one of these is, which is shorter to ask in a long sum.
-    inputs: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.sql
@@ -99,16 +97,8 @@ class Call:
         return self.unless(f"{count} < {least}", f"a number below {least}", result, *inputs)
 
 
-def inputs_of(*values: object) -> tuple[str, ...]:
-    """What must be tested to learn whether any of the values is NULL."""
-    varying = [x for x in values if getattr(x, "constant", None) is None]
-    return tuple(
-        dict.fromkeys(text for x in varying for text in getattr(x, "inputs", ()) or [str(x)])
-    )
-
-
-def _known(values: Iterable[object]) -> list[str]:
-    return [f"{text} IS NOT NULL" for text in inputs_of(*values)]
+def _known(inputs: Iterable[object]) -> list[str]:
+    return [f"{x} IS NOT NULL" for x in inputs if getattr(x, "constant", None) is None]
 
 
 def int32(value: Value) -> str:
@@ -133,17 +123,17 @@ def sharing(build: Callable[..., Value], *arguments: Value) -> Value:
     hidden = [a.sql for a in arguments if a.constant is None and not has_subquery(a)]
     marks = {text: f"<{variable(text)}>" for text in hidden}
     result = _lifting(build, [replace(a, sql=marks.get(a.sql, a.sql)) for a in arguments])
-    sql, inputs = result.sql, result.inputs
+    sql = result.sql
     can_bind = not has_subquery(sql)
     for text, mark in marks.items():
         repeats = sql.count(mark) - 1
         costly = repeats * len(text) > MOST_REPEATED_CHARACTERS
         if can_bind and (costly or (repeats > 0 and "rand()" in text)):
             name = mark.strip("<>")
-            sql, inputs = f"transform(array({text}), {name} -> {sql.replace(mark, name)})[0]", ()
+            sql = f"transform(array({text}), {name} -> {sql.replace(mark, name)})[0]"
         else:
-            sql, inputs = sql.replace(mark, text), tuple(x.replace(mark, text) for x in inputs)
-    return replace(result, sql=sql, inputs=inputs)
+            sql = sql.replace(mark, text)
+    return replace(result, sql=sql)
 
 
 def _lifting(build: Callable[..., Value], arguments: list[Value]) -> Value:

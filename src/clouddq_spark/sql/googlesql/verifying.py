@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from clouddq_spark.sql.googlesql.parsing import as_call
+from clouddq_spark.sql.googlesql.call_nodes import as_call
 from clouddq_spark.sql.googlesql.registry import FORMS, READERS, find_function
 from clouddq_spark.sql.googlesql.syntax.calls import take_apart
 from clouddq_spark.sql.googlesql.syntax.operands import target_type

@@ -5,7 +5,7 @@ from dataclasses import replace
 from clouddq_spark.sql.googlesql.coercion import as_kind, coerce, unify
 from clouddq_spark.sql.googlesql.registry import function
 from clouddq_spark.sql.googlesql.types import BIGNUMERIC, FLOAT64, INT64, NUMERIC, Type, decimal
-from clouddq_spark.sql.googlesql.values import Call, Value, constant, inputs_of, listed
+from clouddq_spark.sql.googlesql.values import Call, Value, constant, listed
 from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 NUMBERS = ("FLOAT64", "INT64", "NUMERIC")
@@ -26,8 +26,7 @@ def calculate(call: Call, sign: str, left: Value, right: Value) -> Value:
         if abs(known := {"+": x + y, "-": x - y, "*": x * y}[sign]) < 2**63:
             return constant(known)
     attempt = f"{_TRYING[sign]}(CAST({a} AS BIGINT), CAST({b} AS BIGINT))"
-    sql = call.checked(attempt, "INT64 overflow", a, b, type=INT64)
-    return Value(sql, INT64, inputs=() if call.safe else inputs_of(a, b))
+    return Value(call.checked(attempt, "INT64 overflow", a, b, type=INT64), INT64)
 
 
 def _dividing(call: Call, a: Value, b: Value, result: str) -> str:
@@ -68,6 +67,24 @@ def _attempt(sign: str, a: Value, b: Value, kept: int, result: Type) -> str:
         for x, whole in zip((a, b), wholes, strict=True)
     ]
     return f"try_cast({_TRYING[sign]}({listed(operands)}) AS {result.spark})"
+
+
+def long_sum(signs: list[str], *terms: Value) -> Value:
+    """Many integers or decimals, checked once. A check at each step would nest too deeply."""
+    call = Call("+")
+    decimals = [coerce(term, NUMERIC) for term in terms]
+    result = INT64 if all(term.type == INT64 for term in terms) else full_width(*decimals)
+    # Each level of a balanced sum takes one more digit.
+    room = MOST_DECIMAL_DIGITS - len(terms).bit_length() - result.scale
+    narrow = decimal(room, result.scale).spark
+
+    def balanced(parts: list[str]) -> str:
+        half = len(parts) // 2
+        return f"({balanced(parts[:half])} + {balanced(parts[half:])})" if half else parts[0]
+
+    parts = [f"{sign}try_cast({x} AS {narrow})" for sign, x in zip(signs, decimals, strict=True)]
+    attempt = f"try_cast({balanced(parts)} AS {result.spark})"
+    return Value(call.checked(attempt, f"{result.kind} overflow", *terms), result)
 
 
 def negate(call: Call, value: Value) -> Value:

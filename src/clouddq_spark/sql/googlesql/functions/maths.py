@@ -4,7 +4,7 @@ from clouddq_spark.sql.googlesql.casts import cast
 from clouddq_spark.sql.googlesql.coercion import coerce, unify
 from clouddq_spark.sql.googlesql.functions.arithmetic import full_width
 from clouddq_spark.sql.googlesql.registry import function, reader, templates
-from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, INT64
+from clouddq_spark.sql.googlesql.types import BIGNUMERIC, BOOL, FLOAT64, INT64, NUMERIC, STRING
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
@@ -15,6 +15,7 @@ from clouddq_spark.sql.googlesql.values import (
     listed,
     unsupported,
 )
+from clouddq_spark.sql.quoting import literal
 
 INFINITY = "double('inf')"
 _ALL_WHOLE_FROM = "4503599627370496D"  # 2 ** 52; NaN is above it for Spark.
@@ -33,6 +34,15 @@ templates(
 
 def finite(value: object) -> str:
     return f"abs({value}) < {INFINITY}"
+
+
+@function("PARSE_NUMERIC PARSE_BIGNUMERIC", "STRING")
+def parse_numeric(call: Call, text: Value) -> Value:
+    """Unlike CAST, it takes commas before the point, and a sign at either end."""
+    parts = literal(r"^\s*([+-]?)\s*([\d,]*(?:\.\d*)?(?:[eE][+-]?\d+)?)\s*([+-]?)\s*\z")
+    plain = f"replace(regexp_replace({text}, {parts}, '$1$3$2'), ',', '')"
+    number = Value(f"IF({text} RLIKE {parts}, {plain}, {text})", STRING)
+    return cast(call, number, NUMERIC if call.name == "PARSE_NUMERIC" else BIGNUMERIC)
 
 
 @function("SIGN", "NUMBER")
@@ -105,6 +115,8 @@ _PARTIAL = {
     "LN": ("ln({0})", _LOG_UNDEFINED),
     "LOG10": ("log10({0})", _LOG_UNDEFINED),
     "ASIN": ("asin({0})", "abs({0}) > 1 AND NOT isnan({0})"),
+    "ACOSH": ("acosh({0})", "{0} < 1"),
+    "ATANH": ("atanh({0})", "abs({0}) >= 1 AND NOT isnan({0})"),
     "ACOS": ("acos({0})", "abs({0}) > 1 AND NOT isnan({0})"),
 }
 

@@ -6,9 +6,9 @@ from typing import Any
 from sqlglot import exp
 
 from clouddq_spark.sql.googlesql.aggregation import Aggregation, NeedsRelation, Window
+from clouddq_spark.sql.googlesql.call_nodes import as_call
 from clouddq_spark.sql.googlesql.coercion import as_kind
 from clouddq_spark.sql.googlesql.functions.comparisons import SortKey
-from clouddq_spark.sql.googlesql.parsing import as_call
 from clouddq_spark.sql.googlesql.registry import READERS, Function, clause, find_function, form
 from clouddq_spark.sql.googlesql.scopes import Scope
 from clouddq_spark.sql.googlesql.syntax.operands import span

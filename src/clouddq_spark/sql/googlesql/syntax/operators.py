@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from sqlglot import exp
 
-from clouddq_spark.sql.googlesql.clock import civil, micros
+from clouddq_spark.sql.googlesql.clock import MONTHS, civil, micros
 from clouddq_spark.sql.googlesql.coercion import as_kind, unify
 from clouddq_spark.sql.googlesql.functions import arrays, comparisons, dates, strings
-from clouddq_spark.sql.googlesql.functions.arithmetic import calculate, negate
+from clouddq_spark.sql.googlesql.functions.arithmetic import calculate, long_sum, negate
 from clouddq_spark.sql.googlesql.functions.comparisons import compare, joined
 from clouddq_spark.sql.googlesql.registry import clause, form
 from clouddq_spark.sql.googlesql.scopes import Scope
@@ -17,7 +18,7 @@ from clouddq_spark.sql.googlesql.types import BOOL, INT64, INTERVAL, NULL
 from clouddq_spark.sql.googlesql.values import Call, Value, each, sharing, unsupported
 
 _COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
-_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
+_LONG_SUM = 3  # This many signs, or more.
 _BITWISE = {exp.BitwiseAnd: "&", exp.BitwiseOr: "|", exp.BitwiseXor: "^"}
 _TIMES = ("DATE", "DATETIME", "TIMESTAMP", "TIME")
 
@@ -73,23 +74,43 @@ _operator(exp.NullSafeEQ, "`IS [NOT] DISTINCT FROM`", comparisons.same)
 _operator(exp.NullSafeNEQ, "", lambda a, b: _negated(comparisons.same(a, b)))
 
 
-def arithmetic(node: exp.Binary, scope: Scope) -> Value:
-    sign = _ARITHMETIC[type(node)]
-    left, right = node.left.unnest(), node.right.unnest()
-    if sign == "+" and isinstance(left, exp.Interval):
-        left, right = right, left
-    if not (sign in "+-" and isinstance(right, exp.Interval)):
-        return sharing(partial(_calculate, sign), scope.value(node.left), scope.value(node.right))
-    start = scope.value(node.right if right is node.left.unnest() else node.left)
-    if start.type == INTERVAL:
-        return _calculate(sign, start, scope.value(right))
+@form(exp.Add, "`+`")
+@form(exp.Sub, "`-`")
+def sum_(node: exp.Expr, scope: Scope) -> Value:
+    terms: list[tuple[str, exp.Expr]] = []
+    while isinstance(node, exp.Add | exp.Sub):
+        terms.insert(0, ("+" if isinstance(node, exp.Add) else "-", node.right))
+        node = node.left
+    if isinstance(node.unnest(), exp.Interval) and terms[0][0] == "+":
+        node, terms[0] = terms[0][1], ("+", node)
+    total = scope.value(node)
+    steps = [(sign, _term(term, scope)) for sign, term in terms]
+    exact = list(takewhile(lambda step: _is_exact(step[1]), steps))
+    if len(exact) >= _LONG_SUM and _is_exact(total):
+        signs, values = zip(("+", total), *exact, strict=True)
+        total, steps = sharing(partial(long_sum, list(signs)), *values), steps[len(exact) :]
+    for sign, term in steps:
+        if isinstance(term, Value):
+            total = sharing(partial(_calculate, sign), total, term)
+        else:
+            total = _add_span(total, term, sign)
+    return total
+
+
+def _term(node: exp.Expr, scope: Scope) -> Value | dates.Span:
+    bare = node.unnest()
+    return span(bare, scope) if isinstance(bare, exp.Interval) else scope.value(node)
+
+
+def _is_exact(term: Value | dates.Span) -> bool:
+    return isinstance(term, Value) and term.kind in ("INT64", "NUMERIC")
+
+
+def _add_span(start: Value, term: dates.Span, sign: str) -> Value:
+    if start.type == INTERVAL and term.part not in MONTHS:
+        return _calculate(sign, start, term.value())
     start = as_kind(Call(sign), start, ["TIMESTAMP", "DATETIME", "DATE"])
-    start = civil(start) if start.kind == "DATE" else start
-    return dates.add(Call(sign), start, span(right, scope), sign)
-
-
-for _arithmetic_node, _sign in _ARITHMETIC.items():
-    form(_arithmetic_node, f"`{_sign}`")(arithmetic)
+    return dates.add(Call(sign), civil(start) if start.kind == "DATE" else start, term, sign)
 
 
 def _calculate(sign: str, a: Value, b: Value) -> Value:
@@ -106,6 +127,10 @@ def _calculate(sign: str, a: Value, b: Value) -> Value:
     if a.type == INTERVAL and b.type == (INTERVAL if sign in "+-" else INT64) and sign != "/":
         return Value(f"({a} {sign} {b})", INTERVAL)
     return calculate(call, sign, a, b)
+
+
+_operator(exp.Mul, "`*`", partial(_calculate, "*"))
+_operator(exp.Div, "`/`", partial(_calculate, "/"))
 
 
 @form(exp.And, "`AND`")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from clouddq_spark.sql.googlesql.call_nodes import as_call
 from clouddq_spark.sql.googlesql.functions.comparisons import SortKey, joined
-from clouddq_spark.sql.googlesql.parsing import as_call
 from clouddq_spark.sql.googlesql.registry import clause, find_function
 from clouddq_spark.sql.googlesql.scopes import Relation, Scope
 from clouddq_spark.sql.googlesql.syntax.calls import row_count, sort_key
