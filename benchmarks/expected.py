@@ -31,6 +31,10 @@ def count(database: duckdb.DuckDBPyConnection, rule: Rule) -> Counts:
             f"SELECT sum(copies), count(*) FROM ({keys})"
         ).fetchall()
         return Counts(rows, nulls, failed or 0, repeated_keys=repeated)
+    if isinstance(rule, rules.Known):
+        query = f"SELECT count(DISTINCT {column}) FROM data WHERE {_breaks(rule)}"
+        [(missing,)] = database.sql(query).fetchall()
+        return Counts(rows, nulls, failed, missing_keys=missing)
     return Counts(rows, nulls, failed, unknowns)
 
 

@@ -72,6 +72,8 @@ class Counts:
     """Rows where `NotBelow` compares with a NULL on either side."""
     repeated_keys: int = 0
     """Values, other than NULL, that `Unique` finds more than once."""
+    missing_keys: int = 0
+    """Distinct values, other than NULL, that `Known` does not find."""
 
 
 ORDERS_SCHEMA = {

@@ -81,6 +81,8 @@ def _count(rule: Rule, share: float, counts: Counts) -> int:
 
 
 def _definition(rule: Rule, counts: Counts) -> int:
-    """A NULL fails a pattern, a condition and the foreign key."""
+    """A NULL fails a pattern, a condition and the foreign key, which counts each value once."""
+    if isinstance(rule, rules.Known):
+        return counts.missing_keys + (counts.nulls > 0)
     spared = isinstance(rule, rules.Present | rules.Listed | rules.Unique)
     return counts.failed if spared else counts.failed + max(counts.nulls, counts.unknown)
