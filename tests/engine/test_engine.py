@@ -251,3 +251,23 @@ def test_other_formats(spark, tmp_path, format):
     results = run(spark, tmp_path / "t", {"B": binding("id", "PRIMARY_KEY")})
     assert counts(results[0]) == (2, 1, 0)
     assert values(results.passed_rows(), "n") == [1, 3]
+
+
+def test_a_column_that_later_files_added_is_not_lost(spark, tmp_path):
+    spark.range(2).write.parquet(str(tmp_path / "t/day=1"))
+    table(spark, "id, added", "5L, 'x'").write.parquet(str(tmp_path / "t/day=2"))
+    results = run(spark, tmp_path / "t", {"B": binding("added", "NOT_NULL")})
+    assert [row.asDict() for row in results.passed_rows().collect()] == [
+        {"id": 5, "added": "x", "day": 2}
+    ]
+
+
+def test_a_filter_does_not_hide_a_malformed_record(spark, tmp_path):
+    (tmp_path / "t.csv").write_text("id,kind\n1,a\n2,b\n3\n")
+    results = dq.evaluate(
+        "Rules = [ RowCount = 1 ]", tmp_path / "t.csv", where="kind = 'a'", spark=spark
+    )
+    assert [(r.rule_id, r.outcome) for r in results] == [
+        ("Rule_1", "PASS"),
+        ("WELL_FORMED", "FAIL"),
+    ]

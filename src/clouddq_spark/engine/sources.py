@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 from functools import partial
+from typing import Any
 from urllib.parse import unquote
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
 
 from clouddq_spark.engine import listing
 from clouddq_spark.engine.faults import SPARK_ERRORS, root_cause
@@ -25,6 +27,7 @@ from clouddq_spark.sql.tables import Spelling, Table
 from clouddq_spark.sql.templates import render
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+SCHEMA_FILES = 32
 SMALL_BYTES = 1 << 20
 _DATE_OPTIONS = ("timestampformat", "dateformat")
 _JDBC_DRIVERS = {
@@ -93,6 +96,17 @@ def connector_location(format: str, options: Mapping[str, str], name: str) -> st
     return lower.get("path") or f"{server}/{lower.get('dbtable') or lower.get('table') or name}"
 
 
+def _keeps_file_order(frame: DataFrame) -> bool:
+    """After a shuffle, rows need not come in the same order twice."""
+    any_frame: Any = frame
+    if is_connect(frame.sparkSession):
+        plan = any_frame._explain_string()
+    else:
+        plan = any_frame._jdf.queryExecution().sparkPlan().toString()
+    steps = re.findall(r"^[ :+*()\d-]*([A-Z]\w+)", plan, re.MULTILINE)
+    return "FileScan" in steps and {*steps} <= {"FileScan", "ColumnarToRow", "Filter", "Project"}
+
+
 class Opener:
     def __init__(self, views: Views) -> None:
         self.views, self.spark = views, views.spark
@@ -101,8 +115,9 @@ class Opener:
         if frame.isStreaming:
             raise RuleError(f"{name} is a stream. Check each of its batches, with foreachBatch.")
         table = self.table(frame, ident(name))
-        with suppress(AnalysisException):
-            table = self._with_places(table, frame, ident(name))
+        if _keeps_file_order(frame):
+            with suppress(AnalysisException):
+                table = self._with_places(table, frame, ident(name))
         return Source(location=name, frame=frame, table=table)
 
     def catalog_table(self, name: tuple[str, ...]) -> Source:
@@ -221,11 +236,13 @@ class Opener:
         nested = listing.is_nested(root, list(whole or files))
         if nested:
             reader = reader.option("recursiveFileLookup", "true")
-        frame, spelt = reader.load(escape_glob(root.uri)), ident(format, escape_glob(root.uri))
-        if files is not whole:
-            reader = reader.option("basePath", root.uri) if root.is_folder() else reader
-            uris = [escape_glob(root.at(file.location).uri) for file in files]
-            frame = reader.schema(frame.schema).load(uris) if whole else reader.load(uris)
+        if root.is_folder():
+            reader = reader.option("basePath", root.uri)
+        if schema := self._merged_schema(root, format, options, whole or files):
+            reader = reader.schema(schema)
+        uris = [root.uri] if files is whole else [root.at(file.location).uri for file in files]
+        frame = reader.load(list(map(escape_glob, uris)))
+        spelt = ident(format, escape_glob(root.uri))
         if files is not whole or nested:
             spelt = render(
                 "rows/some_files", escape_glob=escape_glob, root=root, format=format, files=files
@@ -234,6 +251,21 @@ class Opener:
             self.table(frame, spelt), frame, spelt, parquet=format == "parquet"
         )
         return Source(location=root.location, frame=frame, table=table, format=format)
+
+    def _merged_schema(
+        self, root: File, format: str, options: Mapping[str, str], files: Sequence[Listed]
+    ) -> StructType | None:
+        """Spark would take one file's columns, and lose those that were added later."""
+        if len(files) < 2 or "mergeschema" in map(str.lower, options):
+            return None
+        by_age = sorted(files, key=lambda file: file.modified, reverse=True)
+        spread = by_age[:: -(-len(files) // SCHEMA_FILES)]
+        reader = self.spark.read.format(format).options(**options)
+        # A file that cannot be read is an error only if a rule comes to read it.
+        reader = reader.options(mergeSchema=True, ignoreCorruptFiles=True, recursiveFileLookup=True)
+        with suppress(*SPARK_ERRORS):
+            return reader.load([escape_glob(root.at(file.location).uri) for file in spread]).schema
+        return None
 
     def _text_files(
         self, root: File, format: str, options: Mapping[str, str], files: Sequence[Listed]

@@ -120,7 +120,12 @@ class Scopes:
                 render("rows/sample", table=scope.table, percent=entity.sample_percent)
             )
         filters = [entity.where, *rows.filters]
-        return scope.where(*(self.fit(sql, whole).text for sql in filters if sql))
+        conditions = [self.fit(sql, whole).text for sql in filters if sql]
+        if scope.table.malformed and malformed_too:
+            conditions = [
+                render("rows/or_malformed", table=scope.table, condition=c) for c in conditions
+            ]
+        return scope.where(*conditions)
 
     def _other(self, name: tuple[str, ...]) -> Relation:
         scope = self.of(Rows(self.tables.entity_named(name)))
