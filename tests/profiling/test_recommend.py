@@ -131,6 +131,7 @@ def test_what_the_first_rows_suggest_is_checked_on_all(spark):
     ]
 
 
+@pytest.mark.classic
 @pytest.mark.parametrize(("call", "most"), [(dq.profile, 1000), (dq.recommend, 100)])
 def test_more_columns_take_no_more_jobs(spark, call, most):
     def jobs(columns):
