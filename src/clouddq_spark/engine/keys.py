@@ -79,8 +79,10 @@ def count_keys(scope: Scope, names: Sequence[str], planner: Planner) -> Recipe[K
     repeated = over((yield from find_repeated_keys(scope, key, planner, also=counts)))
     parts = [f"{scope.table.own('key')}{number} IS NOT NULL" for number in range(len(key))]
     copies = scope.table.own("copies")
-    rows, with_some, with_all, *values = yield [
+    rows, with_some, with_all, _, *values = yield [
         *counts,
+        # This keeps out a WHERE on all n parts, which Spark would restate in 2^n ways.
+        Probe(repeated, sql.rows()),
         *(
             Probe(repeated.where(join.join(parts)), aggregate)
             for join in (" AND ", " OR ")

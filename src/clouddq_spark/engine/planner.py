@@ -104,7 +104,8 @@ class Planner:
         """What is held or kept is let go when the outermost such block ends."""
         self._holders += 1
         try:
-            yield
+            with self.views.without_inference():
+                yield
         finally:
             self._holders -= 1
             if not self._holders:

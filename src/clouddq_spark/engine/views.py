@@ -2,6 +2,8 @@
 
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 
@@ -44,6 +46,19 @@ class Views:
             return self.spark.sql(sql)
         escaped = sql.replace("{", "{{").replace("}", "}}")
         return self.spark.sql(self._name.sub(r"{\g<0>}", escaped), None, **frames)
+
+    @contextmanager
+    def without_inference(self) -> Iterator[None]:
+        """Spark restates a condition on n renamed columns in 2^n ways, unless it is told not to."""
+        setting = "spark.sql.constraintPropagation.enabled"
+        is_ours = self.spark.conf.get(setting, None) is None
+        if is_ours:
+            self.spark.conf.set(setting, "false")
+        try:
+            yield
+        finally:
+            if is_ours:
+                self.spark.conf.unset(setting)
 
     def standalone(self, sql: str) -> str:
         """The query as it can be run outside this run."""
