@@ -66,6 +66,7 @@ CASES = {
         **BOTH,
         "date_diff(`end`, `start`, day) = 1": [1, 2],
         "safe_cast(lo as int64) > 0": [1, 3],
+        "to_json_string(data) like '%maybe%'": [4],
         "safe_divide(total, price) = 3.5": [3],
         "timestamp(`end`) > timestamp '2024-01-10 07:00:00'": [1, 2, 3, 4],
         "date(`start`) < date '2024-03-01'": [1, 2],

@@ -189,14 +189,23 @@ def _batches(probes: Iterable[Probe]) -> Iterator[list[Probe]]:
     for probe in probes:
         # A filter with a subquery in it cannot stand inside an aggregate.
         scan = (probe.scope.table.name, None if probe.scope.is_plain else probe.scope.condition)
-        column = re.search(r"data\.`[^`]*`|$", probe.aggregate)
+        column = re.search(r"`[^`]*`|$", probe.aggregate)
         scans.setdefault(scan, {}).setdefault(column[0] if column else "", []).append(probe)
     for by_column in scans.values():
-        # A column's aggregates stay together, so that it is read once.
-        ordered = [probe for together in by_column.values() for probe in together]
-        queries = -(-len(ordered) // MOST_AGGREGATES)
-        size = -(-len(ordered) // queries)
-        yield from (ordered[start : start + size] for start in range(0, len(ordered), size))
+        # A column's aggregates stay together, so that it is read once. Columns with the same
+        # rules then also make queries of the same shape, whose compiled code Spark uses again.
+        of_no_column = by_column.pop("", [])
+        batch: list[Probe] = []
+        for together in (*by_column.values(), of_no_column):
+            if batch and len(batch) + len(together) > MOST_AGGREGATES:
+                yield batch
+                batch = []
+            batch += together
+            while len(batch) > MOST_AGGREGATES:
+                yield batch[:MOST_AGGREGATES]
+                batch = batch[MOST_AGGREGATES:]
+        if batch:
+            yield batch
 
 
 def _query(batch: Sequence[Probe]) -> str:

@@ -41,7 +41,7 @@ class RowSql:
 
 
 def row_sql(rule: RowRule, scopes: Scopes, new: Scope | None = None) -> RowSql:
-    return _Writer(rule, scopes, new).write()
+    return scopes.once((rule, new), lambda: _Writer(rule, scopes, new).write())
 
 
 def repeated_keys(scope: Scope, key: Sequence[Column]) -> str:

@@ -1,16 +1,18 @@
 """Which rows of which table, as SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 from clouddq_spark.checks.tables import Entity, Rows, Sql
 from clouddq_spark.sql.quoting import ident
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import render
 from clouddq_spark.sql.user_sql import Fitted, Relation, Setting, fit
+
+T = TypeVar("T")
 
 
 class Tables(Protocol):
@@ -80,14 +82,17 @@ class Join:
 class Scopes:
     def __init__(self, tables: Tables, now: datetime) -> None:
         self.tables, self.now = tables, now
-        self._known: dict[tuple[Rows, Scope | None, bool], Scope] = {}
+        self._known: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = work_out()
+        return cast(T, known)
 
     def of(self, rows: Rows, new: Scope | None = None, *, malformed_too: bool = False) -> Scope:
         """The scope of `rows`, within the `new` rows of an incremental run."""
         key = (rows, new, malformed_too)
-        if key not in self._known:
-            self._known[key] = self._work_out(*key)
-        return self._known[key]
+        return self.once(key, lambda: self._work_out(*key))
 
     def fit(self, sql: Sql, scope: Scope, *, query: bool = False) -> Fitted:
         setting = Setting(scope.table, lambda: scope.relation, self._other, self.now)

@@ -173,7 +173,8 @@ def _read_cells(
 def _types(tables: dict[str, Table], tree: exp.Expr, *, cell: str) -> Types:
     """The columns that the tree can reach: on a wide table, all of them would cost every rule."""
     names = {identifier.name.lower() for identifier in tree.find_all(exp.Identifier)}
-    everything = tree.find(exp.Star, exp.Select) is not None
+    whole_row = any(c.name.lower() == "data" and not c.table for c in tree.find_all(exp.Column))
+    everything = whole_row or tree.find(exp.Star, exp.Select) is not None
     return {
         key: {
             column.name: _type(cell if column.is_cell else column.type)
