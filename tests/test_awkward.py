@@ -271,8 +271,8 @@ def test_an_unwritable_target_keeps_the_results(spark, tmp_path):
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize(("width", "each"), [(1000, 5)])
-def test_thousands_of_rules_on_a_wide_table(spark, tmp_path, width, each):
+def test_five_thousand_rules_on_a_thousand_columns(spark, tmp_path):
+    width, each = 1000, 5
     columns = [f"c{n}" for n in range(width)]
     spark.range(10, numPartitions=1).selectExpr(
         *(f"id AS {name}" for name in columns)

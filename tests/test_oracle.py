@@ -166,7 +166,7 @@ def draw_range(random, column):
 
 def draw_set(random, column):
     listed = random.sample([*filter(known, COLUMNS[column][1])], 3)
-    return column, {"IN_SET": {"values": listed}}, each(column, listed.__contains__)
+    return column, {"IN_SET": {"values": [*map(spelt, listed)]}}, each(column, listed.__contains__)
 
 
 def draw_builtins(random):
