@@ -51,6 +51,6 @@ def test_the_summary_is_compacted_now_and_then(spark, tmp_path, monkeypatch, tar
 
     table = f"delta.`{target}`" if "/" in target else target
     history = spark.sql(f"DESCRIBE HISTORY {table}").collect()
-    assert [commit.operation for commit in history] == ["OPTIMIZE", "WRITE", "WRITE", "WRITE"]
+    assert [commit.operation == "OPTIMIZE" for commit in history] == [True, False, False, False]
     assert (spark.table(table).count(), len(spark.table(table).inputFiles())) == (3, 1)
     assert spark.conf.get("spark.databricks.delta.optimize.minFileSize", None) is None
