@@ -23,7 +23,7 @@ def keys_table(spark, keys):
     """A dense run of keys makes `n` take the words, and `text` and `x` are hashed or grouped."""
     listed = ", ".join(f"bigint({'NULL' if key is None else repr(str(key))})" for key in keys)
     frame = spark.sql(f"SELECT explode(concat(array({listed}), sequence(1000L, 1300L))) AS n")
-    x = "CASE n WHEN 0 THEN -0.0D WHEN -1 THEN 0.0D WHEN 63 THEN double('NaN') ELSE n END AS x"
+    x = "if(n = 0, -0.0D, if(n = -1, 0.0D, if(n = 63, double('NaN'), double(n)))) AS x"
     return frame.selectExpr("n", "string(n) AS text", "nullif(n % 3, 0) AS part", x).repartition(2)
 
 

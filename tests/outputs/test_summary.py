@@ -88,6 +88,7 @@ def test_a_repeated_id_replaces_only_its_own_rows(spark, tmp_path):
     ]
 
 
+@pytest.mark.classic
 def test_a_catalog_name_outlives_the_catalog(spark):
     # What an earlier process leaves: the folder, but no entry in a catalog that lived in memory.
     folder = f"{spark.conf.get('spark.sql.warehouse.dir')}/quality.db/results"

@@ -10,7 +10,14 @@ from pyspark.sql import DataFrame
 from clouddq_spark.checks.tables import Entity
 from clouddq_spark.engine import listing
 from clouddq_spark.engine.faults import as_rule_error
-from clouddq_spark.engine.sources import Opener, Source, connector_location
+from clouddq_spark.engine.sources import (
+    Source,
+    connector_location,
+    open_catalog_table,
+    open_format,
+    open_frame,
+    open_path,
+)
 from clouddq_spark.engine.views import Views, columns_of
 from clouddq_spark.errors import RuleError, RunError, did_you_mean
 from clouddq_spark.runtime import metastore
@@ -26,7 +33,7 @@ class Catalog:
     def __init__(
         self, views: Views, entities: Iterable[Entity], supplied: Mapping[str, Supplied]
     ) -> None:
-        self.views, self._opener = views, Opener(views)
+        self.views = views
         self._entities = list(dict.fromkeys(entities))
         self._supplied = {_lower(split_name(name)): table for name, table in supplied.items()}
         self._used: set[Name] = set()
@@ -99,13 +106,15 @@ class Catalog:
         if isinstance(supplied, str | os.PathLike):
             return self._open_location(os.fspath(supplied), entity)
         if supplied is not None:
-            return self._once(id(supplied), lambda: self._opener.frame(supplied, entity.id.lower()))
+            return self._once(
+                id(supplied), lambda: open_frame(self.views, supplied, entity.id.lower())
+            )
         if entity.path:
             return self._open_path(entity.path, entity.format, entity.options)
         if format := entity.format:
             options, name = dict(entity.options), entity.id.lower()
             return self._once(
-                (format, entity.options), lambda: self._opener.connector(format, options, name)
+                (format, entity.options), lambda: open_format(self.views, format, options, name)
             )
         if entity.name:
             return self._open_named(entity.name)
@@ -128,7 +137,7 @@ class Catalog:
     ) -> Source:
         key = (_absolute(path), format or listing.format_by_name(path), options)
         return self._once(
-            key, lambda: self._opener.path(path, format and format.lower(), dict(options))
+            key, lambda: open_path(self.views, path, format and format.lower(), dict(options))
         )
 
     def _open_named(self, name: Name) -> Source:
@@ -136,7 +145,7 @@ class Catalog:
         if (len(name) < 3 or metastore.is_catalog(spark, name[0])) and metastore.exists(
             spark, name
         ):
-            return self._once(_lower(name), lambda: self._opener.catalog_table(name))
+            return self._once(_lower(name), lambda: open_catalog_table(self.views, name))
         local = name[1:] if len(name) == 3 else name
         if local != name and metastore.exists(spark, local):
             self._refuse_two([n for n in self._names if n[1:] == _lower(local)], ".".join(local))

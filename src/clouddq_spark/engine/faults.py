@@ -18,7 +18,7 @@ LONGEST_MESSAGE = 600
 _ERROR_CLASS = re.compile(r"\[([A-Z][A-Z0-9]*(?:[_.][A-Z0-9]+)+)\]")
 _UNREADABLE_FILE = re.compile(
     r"(?:reading file|read (?:the )?footer for file:?|File) .*?(\w+:/[^\s;]+?)[.;]?(?:\s|$)"
-    r"|(\w+:/\S+) is not a Parquet file"
+    r"|(\w+:/\S+)(?: is not a Parquet file| at \d+ exp:)"
 )
 
 

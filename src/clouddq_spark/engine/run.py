@@ -20,7 +20,7 @@ from clouddq_spark.engine.incremental import Bookmark, Clock, Window, find_windo
 from clouddq_spark.engine.past import Past, RuleKey
 from clouddq_spark.engine.planner import Planner, Recipe
 from clouddq_spark.engine.recipes import Recipes
-from clouddq_spark.engine.sources import Opener, Source
+from clouddq_spark.engine.sources import Source
 from clouddq_spark.engine.views import Views
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.session import in_parallel
@@ -116,8 +116,8 @@ class Run:
     ) -> Recipe[Window]:
         key = (source, mode, bookmark)
         if key not in self._windows:
-            clock, opener = Clock(self.settings.now), Opener(self.views)
-            self._windows[key] = yield from find_window(*key, clock, opener, read_manifest)
+            clock = Clock(self.settings.now)
+            self._windows[key] = yield from find_window(*key, clock, self.views, read_manifest)
         return self._windows[key]
 
     def _fail_changed(self, findings: list[Findings]) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from clouddq_spark.engine.sources import EPOCH, from_micros
+from clouddq_spark.engine.sources.source import EPOCH, from_micros
 from clouddq_spark.profiling.profile import ColumnProfile, Frequent
 from clouddq_spark.sql.tables import NUMBERS, TIMES, Column, Kind
 

@@ -51,9 +51,10 @@ class ClassArchive:
         assert java.stdin
         java.stdin.close()
         with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-            java.wait(LONGEST_WAIT_SECONDS)
-            self._draft.touch()
-            self._draft.replace(self._file)
+            # One that was killed says nothing about whether this Java can record.
+            if java.wait(LONGEST_WAIT_SECONDS) in (0, 1):
+                self._draft.touch()
+                self._draft.replace(self._file)
         java.kill()
         self._draft.unlink(missing_ok=True)
         # Each is over 100 MB, and every upgrade leaves one behind.

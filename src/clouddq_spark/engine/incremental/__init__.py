@@ -8,7 +8,8 @@ from clouddq_spark.engine.incremental.by_time import window_by_time
 from clouddq_spark.engine.incremental.by_version import window_by_version
 from clouddq_spark.engine.incremental.window import Bookmark, Clock, Window, everything
 from clouddq_spark.engine.planner import Recipe
-from clouddq_spark.engine.sources import Opener, Source
+from clouddq_spark.engine.sources import Source
+from clouddq_spark.engine.views import Views
 
 __all__ = ["Bookmark", "Clock", "Window", "find_window"]
 
@@ -18,13 +19,13 @@ def find_window(
     mode: Incremental,
     bookmark: Bookmark,
     clock: Clock,
-    opener: Opener,
+    views: Views,
     read_manifest: Callable[[str], bytes],
 ) -> Recipe[Window]:
     if mode.time_column:
         return (yield from window_by_time(source, mode.time_column, bookmark, clock))
     if source.format == "delta" and source.root:
-        return window_by_version(source, source.root, bookmark, clock, opener)
+        return window_by_version(source, source.root, bookmark, clock, views)
     if source.of_files:
         return window_by_file(source, bookmark, clock, read_manifest)
     return Window(

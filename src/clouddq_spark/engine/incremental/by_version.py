@@ -13,7 +13,8 @@ from clouddq_spark.engine.incremental.window import (
     everything,
     read_position,
 )
-from clouddq_spark.engine.sources import Opener, Source
+from clouddq_spark.engine.sources import Source, table_of
+from clouddq_spark.engine.views import Views
 from clouddq_spark.runtime.files import File, escape_glob
 from clouddq_spark.sql.quoting import ident
 from clouddq_spark.sql.scopes import Scope
@@ -23,7 +24,7 @@ Action = dict[str, Any]
 
 
 def window_by_version(
-    source: Source, root: File, bookmark: Bookmark, clock: Clock, opener: Opener
+    source: Source, root: File, bookmark: Bookmark, clock: Clock, views: Views
 ) -> Window:
     assert source.version is not None
 
@@ -55,7 +56,7 @@ def window_by_version(
     note = (
         "Files were rewritten, so some rows may have been checked before." if files.mixed else None
     )
-    rows = _rows_in(list(files.added.values()), source, root, opener)
+    rows = _rows_in(list(files.added.values()), source, root, views)
     return Window(rows, bookmark.start, bookmark.end or latest, note)
 
 
@@ -86,25 +87,25 @@ class _NewFiles:
                 self.added[add["path"]] = add
 
 
-def _rows_in(adds: list[Action], source: Source, root: File, opener: Opener) -> Scope:
+def _rows_in(adds: list[Action], source: Source, root: File, views: Views) -> Scope:
     if not adds:
         return Scope(source.table, ("FALSE",))
     paths = [unquote(add["path"]) for add in adds]
-    pinned = opener.views.standalone(source.table.name)
+    pinned = views.standalone(source.table.name)
     query = render(
         "rows/delta_files", table=pinned, names=[add["path"].rpartition("/")[2] for add in adds]
     )
-    if _are_plain_parquet(adds, source, opener):
+    if _are_plain_parquet(adds, source, views):
         # Delta would open every file to apply the filter.
-        reader = opener.spark.read.schema(source.frame.schema).option("basePath", root.uri)
+        reader = views.spark.read.schema(source.frame.schema).option("basePath", root.uri)
         frame = reader.parquet(*(escape_glob((root / path).uri) for path in paths))
         frame = frame.select(*map(ident, source.frame.columns))
     else:
-        frame = opener.views.frame(query)
-    return Scope(opener.table(frame, f"({query})"))
+        frame = views.frame(query)
+    return Scope(table_of(views, frame, f"({query})"))
 
 
-def _are_plain_parquet(adds: list[Action], source: Source, opener: Opener) -> bool:
+def _are_plain_parquet(adds: list[Action], source: Source, views: Views) -> bool:
     for add in adds:
         folders = [unquote(folder).partition("=")[0] for folder in add["path"].split("/")[:-1]]
         if add.get("deletionVector") or sorted(folders) != sorted(add["partitionValues"]):
@@ -112,7 +113,7 @@ def _are_plain_parquet(adds: list[Action], source: Source, opener: Opener) -> bo
     partitions = [source.table.find(name) for name in adds[0]["partitionValues"]]
     if not all(column and column.kind in ("text", "integer", "date") for column in partitions):
         return False
-    table = opener.views.standalone(source.table.name).rpartition(" VERSION AS OF")[0]
-    properties = dict(map(tuple, opener.views.frame(f"SHOW TBLPROPERTIES {table}").collect()))
+    table = views.standalone(source.table.name).rpartition(" VERSION AS OF")[0]
+    properties = dict(map(tuple, views.frame(f"SHOW TBLPROPERTIES {table}").collect()))
     mapped = properties.get("delta.columnMapping.mode", "none") != "none"
     return not mapped and not any("typeWidening" in key for key in properties)

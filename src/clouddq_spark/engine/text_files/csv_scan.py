@@ -61,7 +61,11 @@ class Scan:
         if self.whole_files or recoded("", self.layout.encoding):
             records = select(records, *self._as_written(), *carried)
         values, faults = self._values(columns)
-        return select(self._data_only(records), *values, *carried, self._malformed(faults))
+        (records, is_kept), malformed = self._data_only(records), self._malformed(faults)
+        if is_kept or faults:
+            # Not a filter: Spark would restate one on n fields in 2^n ways once they are renamed.
+            malformed = f"explode(if({is_kept or 'TRUE'}, array({malformed}), array()))"
+        return select(records, *values, *carried, malformed)
 
     def _spark_options(self) -> dict[str, str]:
         dialect = self.layout.dialect
@@ -96,8 +100,8 @@ class Scan:
             texts["_record"] = rf"trim(BOTH '\r\n' FROM {texts['_record']})"
         return [f"{text} AS {name}" for name, text in texts.items()]
 
-    def _data_only(self, records: DataFrame) -> DataFrame:
-        """Leave out what stands above the data, and the empty rows."""
+    def _data_only(self, records: DataFrame) -> tuple[DataFrame, str | None]:
+        """The records below the header, and the condition that leaves out the empty ones."""
         marks = BLANKS + self.layout.dialect.sep + self.layout.dialect.quote
         cells = _has_text(f"concat_ws('', {', '.join(self.fields)})")
         # The first field settles nearly every record.
@@ -108,9 +112,9 @@ class Scan:
             records = select(records, "*", f"{RECORDS_ABOVE} AS _above")
             records = records.where(f"_above >= {self.layout.leading}")
         if not self.has_empty_rows:
-            return records
+            return records, None
         good_is_kept = "TRUE" if self.keep_empty_rows else good_has_text
-        return records.where(f"coalesce({_has_text('_record', marks)}, {good_is_kept})")
+        return records, f"coalesce({_has_text('_record', marks)}, {good_is_kept})"
 
     def _values(self, columns: Mapping[str, str]) -> tuple[list[str], list[str]]:
         """Each column's value, and the conditions under which a split record is still malformed."""
