@@ -48,7 +48,7 @@ def find_repeated_keys(
     if rows < FEWEST_ROWS or keys < sampled / 4:
         return plain
     if is_integer and words < keys / 4:
-        template, mark = "plan/suspect_words", bits.word(key[0].sql)
+        template, mark = "plan/suspect_words", bits.word_or_none(key[0].sql)
     else:
         template, mark = "plan/suspect_hashes", bits.hash(values["key"])
     buckets = max(FEWEST_BUCKETS, rows // ROWS_PER_BUCKET)
