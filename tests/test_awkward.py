@@ -238,6 +238,7 @@ def test_forty_columns_in_one_key_or_condition(spark, tmp_path):
         f"SELECT * FROM data WHERE {incomplete}"
     )
     checks.unique("c0").run(spark=spark).write(tmp_path / "out")
+    assert dq.on(tmp_path / "t.csv").unique("c0").run(spark=spark).rejected_rows().count() == 2
     assert lines_in(tmp_path / "out/data/passed") == [",".join(lines[-1]), ",".join(names)]
     wide = spark.range(3).selectExpr(*(f"nullif(id % 2, {n + 2}) AS c{n}" for n in range(40)))
     assert counts(dq.on(wide).unique(names).run()[0]) == (1, 2, 0)

@@ -2,6 +2,7 @@
 
 import pytest
 
+import clouddq_spark as dq
 from clouddq_spark.sql.quoting import literal
 from tests.support import ODD_SETTINGS, USUAL_SETTINGS, binding, by_binding, counts, run, table
 
@@ -109,7 +110,13 @@ CASES = {
     "timestamp": (
         kind("TIMESTAMP"),
         "string",
-        ["2024-03-10 02:30:00", "2024-01-01T10:00", "2024-01-01T10:00:00.5+01:00"],
+        [
+            "2024-03-10 02:30:00",
+            "2024-01-01T10:00",
+            "2024-01-01T10:00:00.5+01:00",
+            " 2024/1/2 3:04:05 ",
+            "2024.1.2 3:04:05 UTC",
+        ],
         ["2024-01-01 25:00:00", "10:00:00"],
     ),
     "date_format": (
@@ -240,3 +247,9 @@ def test_thresholds_and_empty_scopes(spark):
     assert (met.outcome, missed.outcome, empty.outcome) == ("PASS", "FAIL", "PASS")
     assert (empty.rows_validated, *counts(empty)) == (0, None, None, None)
     assert empty.message == "No values to check."
+
+
+def test_text_is_not_rounded_to_match_a_key(spark):
+    ours = table(spark, "k", "'1.4'", "'1.0'", f"'{NINES}'")
+    theirs = table(spark, "k", "CAST(1 AS decimal(38,0))", NINES)
+    assert counts(dq.on(ours).foreign_key("k", theirs).run()[0]) == (2, 1, 0)

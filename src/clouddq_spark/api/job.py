@@ -46,6 +46,7 @@ def execute(
             else None
         )
         past = _past(summary, run, options)
+        run.planner.writes_rows = bool(options.get("output"))
         run.open(checks)
         _refuse_unsafe_outputs(run, checks, summary, options)
         findings = run.measure(checks, past)

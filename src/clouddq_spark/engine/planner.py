@@ -53,6 +53,7 @@ class Planner:
     dry_run: bool = False
     on_query: Callable[[str], None] = lambda sql: None
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    writes_rows: bool = False
     shortcuts: dict[str, str] = field(default_factory=dict)
     """Faster queries for the same rows, by the plain query that each stands for."""
     _kept: dict[str, tuple[DataFrame, str]] = field(default_factory=dict)
@@ -93,6 +94,8 @@ class Planner:
 
     def keep(self, query: str) -> str:
         """A query for the same rows, which are computed once and kept until the run ends."""
+        if any(query == kept for _, kept in self._kept.values()):
+            return query
         if query not in self._kept:
             spelt = self.views.standalone(query)
             frame = self.views.frame(query).persist()
@@ -104,7 +107,7 @@ class Planner:
         """What is held or kept is let go when the outermost such block ends."""
         self._holders += 1
         try:
-            with self.views.without_inference():
+            with self.views.tuned():
                 yield
         finally:
             self._holders -= 1

@@ -91,7 +91,7 @@ class Recipes:
         conditions = {
             "failed": row.fails,
             "null": row.is_null,
-            "unreadable": row.unreadable and f"{row.fails} AND ({row.unreadable})",
+            "unreadable": row.unreadable and f"({row.unreadable}) AND {row.fails}",
         }
         wanted = {name: condition for name, condition in conditions.items() if condition}
         if not row.is_plain:

@@ -58,5 +58,6 @@ def find_repeated_keys(
         return plain
     narrowed = render("plan/suspect_rows", suspects=f"({suspects})", mark=mark, **values)
     shortcut = repeated_keys(Scope(replace(scope.table, name=f"({narrowed})")), key)
-    planner.shortcuts[plain] = shortcut
-    return shortcut
+    # Writing the rejected rows will need these keys again.
+    planner.shortcuts[plain] = planner.keep(shortcut) if planner.writes_rows else shortcut
+    return planner.shortcuts[plain]

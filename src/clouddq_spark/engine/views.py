@@ -2,16 +2,23 @@
 
 import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import count
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
 
+from clouddq_spark.runtime.session import with_defaults
 from clouddq_spark.sql.quoting import ident, without_variables
 from clouddq_spark.sql.tables import Column, Spelling
+
+_SETTINGS = {
+    # Spark would restate a condition on n renamed columns in 2^n ways.
+    "spark.sql.constraintPropagation.enabled": "false",
+    # Compressing a table that is held for one run takes longer than parsing it.
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",
+}
 
 
 @dataclass(frozen=True)
@@ -47,18 +54,8 @@ class Views:
         escaped = sql.replace("{", "{{").replace("}", "}}")
         return self.spark.sql(self._name.sub(r"{\g<0>}", escaped), None, **frames)
 
-    @contextmanager
-    def without_inference(self) -> Iterator[None]:
-        """Spark restates a condition on n renamed columns in 2^n ways, unless it is told not to."""
-        setting = "spark.sql.constraintPropagation.enabled"
-        is_ours = self.spark.conf.get(setting, None) is None
-        if is_ours:
-            self.spark.conf.set(setting, "false")
-        try:
-            yield
-        finally:
-            if is_ours:
-                self.spark.conf.unset(setting)
+    def tuned(self) -> AbstractContextManager[None]:
+        return with_defaults(self.spark, _SETTINGS)
 
     def standalone(self, sql: str) -> str:
         """The query as it can be run outside this run."""

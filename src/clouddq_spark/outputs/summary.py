@@ -15,7 +15,7 @@ from clouddq_spark.errors import RunError
 from clouddq_spark.outputs.frames import SUMMARY_TYPES, summary_frame
 from clouddq_spark.runtime import metastore
 from clouddq_spark.runtime.files import File, is_remote
-from clouddq_spark.runtime.session import is_connect, locate_data, require_delta
+from clouddq_spark.runtime.session import is_connect, locate_data, require_delta, with_defaults
 from clouddq_spark.sql.quoting import ident
 from clouddq_spark.sql.templates import render
 
@@ -176,19 +176,11 @@ class SummaryTable:
 
     def _compact_if_due(self) -> None:
         """Delta's own auto compaction would rewrite the table once in every new process."""
-        conf = self.spark.conf
-        version = conf.get("spark.databricks.delta.lastCommitVersionInSession", None)
+        version = self.spark.conf.get("spark.databricks.delta.lastCommitVersionInSession", None)
         if not version or (int(version) + 1) % COMPACT_EVERY:
             return
-        unset = [key for key in _COMPACTION if conf.get(key, None) is None]
-        try:
-            for key in unset:
-                conf.set(key, _COMPACTION[key])
-            table = ident(*(self.name or ("delta", self._uri)))
-            self.spark.sql(f"OPTIMIZE {table}").collect()
-        finally:
-            for key in unset:
-                conf.unset(key)
+        with with_defaults(self.spark, _COMPACTION):
+            self.spark.sql(f"OPTIMIZE {ident(*(self.name or ('delta', self._uri)))}").collect()
 
     def _write(self, frame: DataFrame, replace_where: str | None) -> None:
         in_catalog = bool(self.name) and metastore.exists(self.spark, self.name)

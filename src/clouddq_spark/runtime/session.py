@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import pyspark
@@ -62,6 +63,19 @@ def locate_data(location: str, spark: SparkSession) -> File:
         if not is_local(spark) and is_remote((file := HadoopFile(location, spark)).location):
             return file
     return locate(location, spark)
+
+
+@contextmanager
+def with_defaults(spark: SparkSession, settings: Mapping[str, str]) -> Iterator[None]:
+    """Those of the settings that the user has not set, for a while."""
+    ours = [key for key in settings if spark.conf.get(key, None) is None]
+    try:
+        for key in ours:
+            spark.conf.set(key, settings[key])
+        yield
+    finally:
+        for key in ours:
+            spark.conf.unset(key)
 
 
 def in_parallel(

@@ -98,7 +98,7 @@ def comparable(ours: Column, theirs: Column) -> tuple[str, str]:
             return f"CAST({as_number(column)} AS {other.type})"
         if column.kind == "text" and other.kind in NUMBERS:
             whole, scale = _digits(other)
-            return str(read.decimal(column.sql, column.spelling, min(max(18, scale), 38 - whole)))
+            return str(read.unrounded(column.sql, column.spelling, min(max(18, scale), 38 - whole)))
         if column.kind == "text":
             return f"try_cast({column.sql} AS {other.type})"
         first, second = (f"{each.name} ({each.type})" for each in (ours, theirs))
