@@ -201,6 +201,14 @@ def test_a_file_replaced_in_mid_run_is_an_error(spark, tmp_path):
     assert "changed during the run" in results[0].message
 
 
+def test_so_is_a_file_that_is_only_looked_up_in(spark, tmp_path):
+    file = tmp_path / "other.csv"
+    file.write_text("id\n1\n")
+    checks = dq.on(spark.range(2)).not_null("id").foreign_key("id", file)
+    results = checks.run(on_query=lambda _: file.write_text("id\n22\n3\n"))
+    assert [result.outcome for result in results] == ["PASS", "ERROR"]
+
+
 def test_the_session_is_left_as_it_was(spark):
     data = spark.range(5).cache()
     data.createOrReplaceTempView("data")

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from clouddq_spark.checks.measurements import Measurement, RowCount, RowsReturned, RowTally
 from clouddq_spark.checks.row_tests import RowRule
-from clouddq_spark.checks.tables import Rows, Sql
+from clouddq_spark.checks.tables import Entity, Rows, Sql
 from clouddq_spark.errors import Location
 
 T = TypeVar("T")
@@ -95,15 +95,20 @@ class Check:
 
     def user_sql(self) -> dict[Sql, bool]:
         """Each piece of SQL that the user wrote for it, and whether that is a query."""
-        return dict(_sql_in(tuple(self.needs()), ""))
+        parts = _parts(tuple(self.needs()), "")
+        return {part: name == "query" for name, part in parts if isinstance(part, Sql)}
+
+    def may_read_other_tables(self) -> bool:
+        entities = {part for _, part in _parts(tuple(self.needs()), "") if isinstance(part, Entity)}
+        return len(entities) > 1 or any("from" in sql.text.lower() for sql in self.user_sql())
 
 
-def _sql_in(value: object, name: str) -> Iterator[tuple[Sql, bool]]:
-    if isinstance(value, Sql):
-        yield value, name == "query"
-    elif is_dataclass(value):
+def _parts(value: object, name: str) -> Iterator[tuple[str, object]]:
+    """The values within a value, at every depth, each with the name of its field."""
+    yield name, value
+    if is_dataclass(value):
         for member in fields(value):
-            yield from _sql_in(getattr(value, member.name), member.name)
+            yield from _parts(getattr(value, member.name), member.name)
     elif isinstance(value, tuple) and name != "values":
         for item in value:
-            yield from _sql_in(item, name)
+            yield from _parts(item, name)

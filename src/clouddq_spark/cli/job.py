@@ -1,8 +1,6 @@
 """What the command adds to a run: progress, printing, alerts and the exit code."""
 
 import logging
-import signal
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -15,9 +13,10 @@ from clouddq_spark.api import run_spec
 from clouddq_spark.api.options import Data, Options
 from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.result import Result
+from clouddq_spark.cli.java_watch import JavaWatch
 from clouddq_spark.cli.options import spark_from
 from clouddq_spark.cli.run_options import DEFAULT_OUTPUT, DEFAULT_SUMMARY_TABLE
-from clouddq_spark.errors import DeliveryError, DQError, RunError
+from clouddq_spark.errors import DeliveryError, DQError
 from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.outputs import console, json_lines
 from clouddq_spark.runtime.files import LocalFile, is_remote
@@ -30,11 +29,6 @@ log = logging.getLogger(__name__)
 _SMALL_JOB_BYTES = 8 << 20
 _SECRET_ARGUMENTS = ("notify", "conf")
 _FAILING_SEVERITIES = {"never": (), "error": ("error",), "warn": ("error", "warn")}
-_INTERRUPTED = "Interrupted. Each output is whole or absent, so it is safe to run again."
-_JVM_ENDED = (
-    "Spark's JVM ended during the run: it was killed, or ran out of memory. It is safe to run "
-    "again; --conf spark.driver.memory=8g gives it more."
-)
 
 
 class Job:
@@ -44,8 +38,7 @@ class Job:
         # Log-based alerts read these lines; a person at a terminal does not.
         self._prints_json = self._json_only or not sys.stdout.isatty()
         self._stack = ExitStack()
-        self._java: subprocess.Popen[bytes] | None = None
-        self._interrupted = False
+        self._java = JavaWatch()
 
     def __enter__(self) -> "Job":
         if self._prints_json:
@@ -65,7 +58,7 @@ class Job:
         self._stack.close()
         if error is None or isinstance(error, click.exceptions.Exit):
             return
-        stopped = self._why_stopped(error)
+        stopped = self._java.why_stopped(error)
         error = stopped or error
         if self.arguments["notify"]:
             from clouddq_spark.outputs.alerts import notify_breakage
@@ -103,41 +96,14 @@ class Job:
         raise click.exceptions.Exit(self._exit_code(results))
 
     def _spark(self, *, small_job: bool = False) -> "SparkSession":
-        from clouddq_spark.runtime.session import is_connect
-
         spark = spark_from(
             self.arguments["conf"],
             verbose=self.arguments["debug"],
             archive_classes=not self.arguments["dry_run"],
             small_job=small_job,
         )
-        # There is no such process of ours under spark-submit.
-        self._java = None if is_connect(spark) else getattr(spark._sc._gateway, "proc", None)
-        if self._java:
-            with suppress(ValueError):  # Only the main thread handles signals.
-                before = signal.signal(signal.SIGINT, self._interrupt)
-                self._stack.callback(signal.signal, signal.SIGINT, before)
+        self._java.start(spark, until=self._stack)
         return spark
-
-    def _interrupt(self, *_: object) -> None:
-        """Spark ends first, so that it is not still writing while its drafts are removed."""
-        assert self._java
-        self._interrupted = True
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        logging.disable()
-        self._java.terminate()
-        self._java.wait()
-        raise KeyboardInterrupt
-
-    def _why_stopped(self, error: BaseException) -> RunError | None:
-        """Once Spark is gone, whatever calls it fails in a way of its own."""
-        if self._interrupted or isinstance(error, KeyboardInterrupt):
-            return RunError(_INTERRUPTED)
-        with suppress(subprocess.TimeoutExpired):
-            # Its sockets close a moment before it has ended.
-            if self._java and self._java.wait(0 if isinstance(error, DQError) else 2) is not None:
-                return RunError(_JVM_ENDED)
-        return None
 
     def _options(self, spec: Spec, tables: Mapping[str, Data]) -> Options:
         given, spark = self.arguments, self._spark(small_job=_is_small(spec, tables))

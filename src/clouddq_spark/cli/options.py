@@ -25,6 +25,15 @@ def pairs(
     return found
 
 
+store_option = click.option(
+    "--store",
+    default="./rulesets",
+    show_default=True,
+    metavar="DIR",
+    help="Where rulesets are stored.",
+)
+
+
 def spark_options(command: Command) -> Command:
     return click.option(
         "--conf",

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from clouddq_spark.cli.options import spark_from, spark_options
+from clouddq_spark.cli.options import spark_from, spark_options, store_option
 
 where_option = click.option(
     "--where", metavar="SQL", help="Look only at these rows. Other partitions are not read."
@@ -53,13 +53,7 @@ def profile(location: str, format: str, where: str | None, conf: dict[str, str])
 )
 @click.option("--output", metavar="FILE", help="Write the rules to this file, and not to stdout.")
 @click.option("--name", help="Store the rules, as DQDL, for `clouddq evaluate NAME`.")
-@click.option(
-    "--store",
-    default="./rulesets",
-    show_default=True,
-    metavar="DIR",
-    help="Where rulesets are stored.",
-)
+@store_option
 @where_option
 @spark_options
 def recommend(

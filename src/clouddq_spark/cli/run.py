@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from clouddq_spark.cli.options import pairs
+from clouddq_spark.cli.options import pairs, store_option
 from clouddq_spark.cli.run_options import (
     bigquery_options,
     environment_option,
@@ -51,13 +51,7 @@ def run(**arguments: Any) -> None:
     "--where", metavar="SQL", help="Check only these rows. Other partitions are not read."
 )
 @click.option("--name", help="The summary's rule_binding_id.  [default: the name of RULES]")
-@click.option(
-    "--store",
-    default="./rulesets",
-    show_default=True,
-    metavar="DIR",
-    help="Where rulesets are stored.",
-)
+@store_option
 @click.option(
     "--option",
     "options",

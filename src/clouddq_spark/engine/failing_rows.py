@@ -11,12 +11,15 @@ from clouddq_spark.checks.row_tests import IsWellFormed
 from clouddq_spark.engine.faults import as_rule_error
 from clouddq_spark.engine.planner import over
 from clouddq_spark.engine.run import Findings, Run
+from clouddq_spark.engine.sources import Source
 from clouddq_spark.errors import RuleError
 from clouddq_spark.sql.row_rules import RowSql, row_sql
 from clouddq_spark.sql.scopes import Scope
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import macros, render
 
+_Shown = tuple[Scope, dict[str, str], list[Column]]
+"""The failing rows, SQL for where each lies in its file, and the columns to show."""
 _NAMES = re.compile(
     r"'(?:[^'\\]|\\.)*'|ORDER BY data\..*|`((?:[^`]|``)+)`|\b(?!data\.)(\w+)\b(?!\()", re.DOTALL
 )
@@ -52,46 +55,43 @@ def statement_sql(run: Run, found: Findings) -> str:
 def sample(run: Run, found: Findings, limit: int | None) -> Sample | None:
     """Only the columns that the rule is about, and the reference columns."""
     assert found.source
-    table = found.source.table
-    if found.check.statement:
-        rows = Scope(run.scopes.table_of(statement_sql(run, found)))
-        shown = {column.name: column.sql for column in rows.table.columns}
-        if all(column.name in shown for column in table.columns):
-            mentioned = _mentioned(found.check.statement.text, found, table)
-            about = [*mentioned, *_references(found, table)]
-            shown = {column.name: column.sql for column in about} or shown
-    else:
-        row = _row_sql(run, found)
-        subject = _subject(found, table)
-        joined = " ".join(condition for join in row.joins for condition in join.on)
-        about = [
-            *filter(None, [subject]),
-            *_mentioned(f"{row.fails} {joined}", found, table),
-            *_references(found, table),
-        ]
-        shown = {column.name: column.sql for column in about}
-        if found.source.format in ("csv", "tsv") and row.scope.table.placed:
-            row, place = _numbered(row, several_files=len(found.source.files) > 1)
-            shown = {
-                **place,
-                **{f"{name} " if name in place else name: sql for name, sql in shown.items()},
-            }
-        rows = _failing(row)
+    rows, place, about = (_of_statement if found.check.statement else _of_rows)(
+        run, found, found.source
+    )
+    shown = [*place.items(), *{column.name: column.sql for column in about}.items()]
     if not shown:
         return None
     with as_rule_error():
         frame = run.views.frame(
-            rows.select(*(f"{sql} AS c{n}" for n, sql in enumerate(shown.values())))
+            rows.select(*(f"{sql} AS c{n}" for n, (_, sql) in enumerate(shown)))
         )
-        if (
-            "record" in shown
-            and not found.check.statement
-            and found.source.format in ("csv", "tsv")
-        ):
-            frame = frame.orderBy(*frame.columns[: 2 if len(found.source.files) > 1 else 1])
+        if place:
+            frame = frame.orderBy(*frame.columns[: len(place)])
         frame = frame.select(*(F.col(name).cast("string") for name in frame.columns))
         fetched = frame.toLocalIterator() if limit is None else frame.limit(limit).collect()
-    return Sample(tuple(shown), map(tuple, fetched))
+    return Sample(tuple(name for name, _ in shown), map(tuple, fetched))
+
+
+def _of_statement(run: Run, found: Findings, source: Source) -> _Shown:
+    assert found.check.statement
+    rows, table = Scope(run.scopes.table_of(statement_sql(run, found))), source.table
+    returned, about = list(rows.table.columns), []
+    if {column.name for column in table.columns} <= {column.name for column in returned}:
+        about = [*_mentioned(found.check.statement.text, found, table), *_references(found, table)]
+    return rows, {}, about or returned
+
+
+def _of_rows(run: Run, found: Findings, source: Source) -> _Shown:
+    row, table, place = _row_sql(run, found), source.table, dict[str, str]()
+    joined = " ".join(condition for join in row.joins for condition in join.on)
+    about = [
+        *filter(None, [_subject(found, table)]),
+        *_mentioned(f"{row.fails} {joined}", found, table),
+        *_references(found, table),
+    ]
+    if source.format in ("csv", "tsv") and row.scope.table.placed:
+        row, place = _numbered(row, several_files=len(source.files) > 1)
+    return _failing(row), place, about
 
 
 def _row_sql(run: Run, found: Findings) -> RowSql:

@@ -121,12 +121,13 @@ class Run:
         return self._windows[key]
 
     def _fail_changed(self, findings: list[Findings]) -> None:
-        for source in {found.source for found in findings if found.source}:
+        for source in self.catalog.sources:
             try:
                 source.require_unchanged()
             except RuleError as error:
                 for found in findings:
-                    found.error = error if found.source is source else found.error
+                    if found.source is source or found.check.may_read_other_tables():
+                        found.error = error
 
     def _begin(self, check: Check) -> Findings:
         found = Findings(check, self.settings.now)

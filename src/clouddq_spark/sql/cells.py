@@ -55,12 +55,12 @@ class CellReader:
     def __init__(self, draft: Draft, sorts: Sorts, spelling: Spelling) -> None:
         self._draft, self._sorts, self._spelling = draft, sorts, spelling
         self._sql = macros("values")
+        self._edits: list[tuple[exp.Expr, list[exp.Expr], Macro, str]] = []
         self.columns_read: dict[str, Sort] = {}
 
     def rewrite(self, *, is_condition: bool) -> None:
         tree = self._draft.tree
         # Operands before what holds them; all is decided first, as editing can move nodes.
-        self._edits: list[tuple[exp.Expr, list[exp.Expr], Macro, str]] = []
         for node in reversed(list(tree.walk())):
             self._visit(node)
         if is_condition:
@@ -133,33 +133,26 @@ class CellReader:
     def _other_sort(self, node: exp.Expr, *, orders: bool) -> Sort | None:
         """What a cell must be to be compared with this."""
         if node.is_string and orders:
-            if re.fullmatch(r"\d{4}-\d\d?-\d\d?", node.name):
-                return "date"
-            if re.match(r"\d{4}-\d\d?-\d\d?[ T]", node.name):
+            if re.match(r"\d{4}-\d\d?-\d\d?($|[ T])", node.name):
                 return "timestamp"
             return "float" if re.fullmatch(r"-?([1-9]\d*|0)(\.\d+)?", node.name) else None
         # A double reaches further than a decimal, and holds a short number as exactly.
         if node.is_number and len(node.sql()) <= 15:
             return "float"
-        return self._sorts[node]
+        # A cell's time of day counts against a date, as a timestamp's would.
+        return "timestamp" if self._sorts[node] == "date" else self._sorts[node]
 
     def _compare_cells(self, node: exp.Expr, operands: list[exp.Expr]) -> None:
-        compare = partial(self._sql.compare_cells, spelling=self._spelling)
-        equal = partial(self._sql.equal_cells, spelling=self._spelling)
-        macro: Macro
+        values: dict[str, object] = {"spelling": self._spelling}
         if isinstance(node, exp.Between):
-            negation = "NOT " if self._draft.says_not_between(node) else ""
-            macro = lambda x, low, high: (  # noqa: E731
-                f"{negation}({compare(x, '>=', low)} AND {compare(x, '<=', high)})"
-            )
+            macro, values["negated"] = self._sql.cell_between, self._draft.says_not_between(node)
         elif type(node) in _ORDER:
-            macro = lambda left, right: compare(left, _ORDER[type(node)], right)  # noqa: E731
+            macro, values["operator"] = self._sql.compare_cells, _ORDER[type(node)]
         elif isinstance(node, exp.EQ | exp.NEQ) and self._sorts.same_row(*operands):
-            negation = "NOT " if isinstance(node, exp.NEQ) else ""
-            macro = lambda left, right: negation + equal(left, right)  # noqa: E731
+            macro, values["negated"] = self._sql.equal_cells, isinstance(node, exp.NEQ)
         else:
             return
-        self._edits.append((node, operands, macro, "BOOLEAN"))
+        self._edits.append((node, operands, partial(macro, **values), "BOOLEAN"))
 
     def _sum(self, node: exp.Binary) -> None:
         for operand, other in ((node.left, node.right), (node.right, node.left)):
@@ -228,6 +221,8 @@ class CellReader:
         is_implied = not isinstance(self._draft, GoogleSqlDraft) and "span" not in node.meta
         if name in _CONVERTS and not is_implied and len([*node.iter_expressions()]) == 1:
             sort = _CONVERTS[name]
+        if sort == "date" and re.search("hour|minute|second", node.text("unit"), re.IGNORECASE):
+            sort = "timestamp"
         operands = [operand for operand in node.iter_expressions() if sort]
         if not any(self._sorts.is_untyped(self._written(operand)) for operand in operands):
             return
