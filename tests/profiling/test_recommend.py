@@ -158,3 +158,15 @@ def test_the_command_writes_a_spec_for_some_rows_of_a_catalog_table(spark, tmp_p
     again = CliRunner().invoke(cli, [*arguments, "--output", str(spec)])
     assert (again.exit_code, "exists" in again.stderr) == (1, True)
     spark.catalog.dropTempView("`some ids`")
+
+
+def test_options_after_a_location_are_suggested_and_reach_the_spec(spark, tmp_path):
+    file = tmp_path / "t.csv"
+    file.write_bytes("town;size\nOrléans;1\nNîmes;NA\n".encode("latin1"))
+    assert "add ?nullValue=NA" in str(dq.recommend(f"{file}?encoding=latin1", spark=spark))
+    spec = dq.recommend(f"{file}?encoding=latin1&nullValue=NA", spark=spark).to_yaml()
+    assert "nullValue=NA" not in spec
+    assert dq.run(yaml.safe_load(spec), spark=spark).passed
+    ruleset = 'Rules = [ Completeness "size" = 0.5 ]'
+    (result,) = dq.evaluate(ruleset, f"{file}?encoding=latin1&nullValue=NA", spark=spark)
+    assert (result.outcome, result.table_id) == ("PASS", str(file))

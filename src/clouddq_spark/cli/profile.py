@@ -33,9 +33,7 @@ def profile(location: str, format: str, where: str | None, conf: dict[str, str])
     from clouddq_spark.profiling.display import as_rich_table
 
     with progress() as on_progress:
-        found = profiling.profile(
-            location, spark_from(conf, archive_classes=True), where=where, on_progress=on_progress
-        )
+        found = profiling.profile(location, spark_from(conf), where=where, on_progress=on_progress)
     if format == "json":
         click.echo(found.to_json())
     elif sys.stdout.isatty():
@@ -76,7 +74,7 @@ def recommend(
     from clouddq_spark.runtime.files import locate
 
     with progress() as on_progress:
-        spark = spark_from(conf, archive_classes=True)
+        spark = spark_from(conf)
         file = locate(output, spark) if output else None
         rulesets = RulesetStore(store, spark)
         # Rules that someone has since edited, or the data itself, must not be lost.

@@ -1,9 +1,11 @@
 """Finds the table that an entity or a name in SQL stands for, and opens each table once."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
+from urllib.parse import parse_qsl
 
 from pyspark.sql import DataFrame
 
@@ -51,7 +53,7 @@ class Catalog:
         """Where the table is meant to be, whether or not it can be opened."""
         supplied = self._stand_in(entity)
         if isinstance(supplied, str | os.PathLike):
-            place = os.fspath(supplied)
+            place, _ = split_options(os.fspath(supplied))
             return _absolute(place) if is_path(place) else place
         if supplied is None and entity.path:
             return _absolute(entity.path)
@@ -123,14 +125,19 @@ class Catalog:
         raise RuleError(f"No table is called {entity.id}. {hint}")
 
     def _open_location(self, location: str, entity: Entity) -> Source:
-        format = listing.format_by_name(location)
+        location, given = split_options(location)
         if not is_path(location):
             return self._open_named(split_name(location))
+        format, options = given.pop("format", None), {}
         # Another file in place of the entity's own is read in the same way, if it is of its kind.
         own = entity.path and (entity.format or listing.format_by_name(entity.path))
-        if own and format in (own.replace("tsv", "csv"), None) and entity.options:
-            return self._open_path(location, own, entity.options)
-        return self._open_path(location, None, ())
+        if (
+            own
+            and entity.options
+            and listing.format_by_name(location) in (own.replace("tsv", "csv"), None)
+        ):
+            format, options = format or own, dict(entity.options)
+        return self._open_path(location, format, tuple({**options, **given}.items()))
 
     def _open_path(
         self, path: str, format: str | None, options: tuple[tuple[str, str], ...]
@@ -178,6 +185,14 @@ class Catalog:
             raise RunError(
                 f"{shared} could be {listed}. Give each its own --table, by its full name."
             )
+
+
+def split_options(location: str) -> tuple[str, dict[str, str]]:
+    """A location may end in an entity's options: `t.csv?sep=;&encoding=latin1`."""
+    path, mark, query = location.rpartition("?")
+    if not mark or not re.match(r"\w+=", query) or os.path.exists(location):
+        return location, {}
+    return path, dict(parse_qsl(query, keep_blank_values=True))
 
 
 def is_path(location: str) -> bool:

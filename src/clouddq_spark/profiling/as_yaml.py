@@ -33,7 +33,10 @@ def spec(
 ) -> str:
     lines = [*(f"# {one_line(note)}" for note in notes), "entities:"]
     table = ".".join(part if part.isidentifier() else ident(part) for part in entity.name)
-    lines.append(f"  {_scalar(entity.id)}: {_flow({'path': entity.path, 'table': table or None})}")
+    place = _flow({"path": entity.path, "table": table or None})
+    if entity.options:
+        place = f"{place[:-1]}, options: {_flow(dict(entity.options))}}}"
+    lines.append(f"  {_scalar(entity.id)}: {place}")
     scope = [f"    entity_id: {_scalar(entity.id)}"]
     if entity.where:
         condition = _flow({"filter_sql_expr": entity.where.text})

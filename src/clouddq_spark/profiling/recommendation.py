@@ -14,6 +14,7 @@ from clouddq_spark.profiling.proposals import Proposal, propose
 from clouddq_spark.profiling.subject import Subject
 from clouddq_spark.runtime.metastore import split_name
 
+_MISSING = {"NA", "N/A", "n/a", "NULL", "null", "None", "\\N"}
 Proposed = Sequence[tuple[ColumnProfile, Sequence[Proposal]]]
 
 
@@ -34,12 +35,21 @@ class Recommendation(Ruleset):
 def recommend(subject: Subject, *, supplied: bool) -> Recommendation:
     """A `supplied` table is a DataFrame, whose place the spec cannot give."""
     entity = subject.entity
-    proposed = [(found.whole, [*propose(found)]) for found in gather(subject)]
+    evidence = gather(subject)
+    proposed = [(found.whole, [*propose(found)]) for found in evidence]
     place = "a DataFrame" if supplied else subject.source.location
     where = f" where {entity.where.text}" if entity.where else ""
     notes = [one_line(f"Recommended from {counted(subject.rows, 'row')} of {place}{where}")]
     if subject.malformed:
         notes.append(f"Left out: {counted(subject.malformed, 'malformed record')}")
+    frequent = {
+        item.value
+        for found in evidence
+        for item in found.first.most_frequent
+        if isinstance(item.value, str)
+    }
+    if subject.source.format in ("csv", "tsv") and (missing := sorted(frequent & _MISSING)):
+        notes.append(f"If {missing[0]} means no value, add ?nullValue={missing[0]} to the location")
 
     columns, left_out = _nameable(proposed, as_yaml.can_name, "a spec")
     usage = ['Run it with dq.run(path, tables={"primary": df})'] if supplied else []
@@ -70,6 +80,7 @@ def _declared(subject: Subject) -> Entity:
     entity, location = subject.entity, subject.source.location
     if "/" in location:
         stem = location.rpartition("/")[2].partition(".")[0]
-        return replace(entity, id=as_yaml.as_id(stem) or "PRIMARY", path=location)
+        options = tuple(subject.source.file_options.items())
+        return replace(entity, id=as_yaml.as_id(stem) or "PRIMARY", path=location, options=options)
     name = subject.source.catalog_name or split_name(location)
     return replace(entity, id=as_yaml.as_id(name[-1]) or "PRIMARY", name=name)

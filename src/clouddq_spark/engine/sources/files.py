@@ -37,6 +37,7 @@ def open_files(views: Views, path: File, format: str | None, options: Options) -
         location=path.location,
         root=root,
         files=files,
+        file_options=options,
         last_modified=max(file.modified for file in files),
         of_files=read,
     )

@@ -29,6 +29,7 @@ class Source:
     catalog_name: tuple[str, ...] = ()
     root: File | None = None
     files: Sequence[Listed] = ()
+    file_options: Options = field(default_factory=dict, repr=False)
     of_files: "Callable[[Sequence[Listed]], Source] | None" = field(default=None, repr=False)
     """The same table, with only some of its files."""
 
