@@ -256,10 +256,11 @@ def draw_dqdl_row_rules(random):
         each("name", lambda name: holds(len(name), size), null=holds(0, size)),
     )
     key = random.sample(["qty", "kind", "name"], 2)
-    yield (
-        f'IsUnique "{key[0]}" "{key[1]}"',
-        lambda rows: [keys(rows, key).count(one) == 1 for one in keys(rows, key)],
-    )
+    yield f'IsUnique "{key[0]}" "{key[1]}"', occurs_once(key)
+
+
+def occurs_once(key):
+    return lambda rows: [keys(rows, key).count(one) == 1 for one in keys(rows, key)]
 
 
 def spread(values):
@@ -387,4 +388,8 @@ def test_dqdl(session, tmp_path, format, seed):
         expected = float(statistic(present))
         assert result.metrics[f"Column.{column}.{name}"] == pytest.approx(expected), (name, where)
         assert result.outcome == ("PASS" if expected > 0.6 else "FAIL"), (name, where)
+        if name.startswith("Unique"):
+            # Whatever the ratio, every copy of a value fails as a row.
+            _, places = judged(occurs_once([column]), rows, where)
+            failing[f"{result.rule_binding_id}.{result.rule_id}"] = places
     assert_rows_sorted(results, rows, failing)

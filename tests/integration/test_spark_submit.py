@@ -75,7 +75,7 @@ def cluster(module_processes, submit_environment, tmp_path_factory):
         try:
             with direct.open(f"http://127.0.0.1:{page}/json/", timeout=60) as response:
                 return json.load(response)["aliveworkers"]
-        except OSError:
+        except (OSError, ValueError):  # While it starts, the master answers with a page.
             return 0
 
     master = daemon("master.Master", "--port", port, "--webui-port", page)
