@@ -125,6 +125,7 @@ FILES = {
 
 def test_paths_start_from_their_files_folder_or_the_zips(tmp_path):
     folder = write(tmp_path / "my specs", FILES)
+    (tmp_path / "my specs/.#checks.yaml").symlink_to("an editor's lock")
     some_files = [folder / "a [1]/tables.YML", folder / "b/c/checks.yaml"]
     for source in (folder, some_files):
         assert load_spec(source).entities[0].path == f"{folder}/a [1]/data/t.csv"

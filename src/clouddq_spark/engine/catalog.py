@@ -1,16 +1,13 @@
 """Finds the table that an entity or a name in SQL stands for, and opens each table once."""
 
 import os
-import re
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
-from urllib.parse import parse_qsl
 
 from pyspark.sql import DataFrame
 
 from clouddq_spark.checks.tables import Entity
-from clouddq_spark.engine import listing
 from clouddq_spark.engine.faults import as_rule_error
 from clouddq_spark.engine.sources import (
     Source,
@@ -23,7 +20,7 @@ from clouddq_spark.engine.sources import (
 from clouddq_spark.engine.views import Views, columns_of
 from clouddq_spark.errors import RuleError, RunError, did_you_mean
 from clouddq_spark.runtime import metastore
-from clouddq_spark.runtime.files import is_remote, locate
+from clouddq_spark.runtime.files import format_by_name, is_path, is_remote, locate, split_options
 from clouddq_spark.runtime.metastore import Name, split_name
 from clouddq_spark.sql.tables import Column, Table
 
@@ -127,22 +124,20 @@ class Catalog:
     def _open_location(self, location: str, entity: Entity) -> Source:
         location, given = split_options(location)
         if not is_path(location):
+            if given:
+                raise RuleError(f"{location} is no file or folder, so it takes no options after ?.")
             return self._open_named(split_name(location))
         format, options = given.pop("format", None), {}
         # Another file in place of the entity's own is read in the same way, if it is of its kind.
-        own = entity.path and (entity.format or listing.format_by_name(entity.path))
-        if (
-            own
-            and entity.options
-            and listing.format_by_name(location) in (own.replace("tsv", "csv"), None)
-        ):
+        own = entity.path and (entity.format or format_by_name(entity.path))
+        if own and entity.options and format_by_name(location) in (own.replace("tsv", "csv"), None):
             format, options = format or own, dict(entity.options)
         return self._open_path(location, format, tuple({**options, **given}.items()))
 
     def _open_path(
         self, path: str, format: str | None, options: tuple[tuple[str, str], ...]
     ) -> Source:
-        key = (_absolute(path), format or listing.format_by_name(path), options)
+        key = (_absolute(path), format or format_by_name(path), options)
         return self._once(
             key, lambda: open_path(self.views, path, format and format.lower(), dict(options))
         )
@@ -185,19 +180,6 @@ class Catalog:
             raise RunError(
                 f"{shared} could be {listed}. Give each its own --table, by its full name."
             )
-
-
-def split_options(location: str) -> tuple[str, dict[str, str]]:
-    """A location may end in an entity's options: `t.csv?sep=;&encoding=latin1`."""
-    path, mark, query = location.rpartition("?")
-    if not mark or not re.match(r"\w+=", query) or os.path.exists(location):
-        return location, {}
-    return path, dict(parse_qsl(query, keep_blank_values=True))
-
-
-def is_path(location: str) -> bool:
-    """As opposed to a catalog name."""
-    return "/" in location or bool(listing.format_by_name(location)) or os.path.exists(location)
 
 
 def _absolute(path: str) -> str:

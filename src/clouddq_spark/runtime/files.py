@@ -12,11 +12,22 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 CHUNK_BYTES = 8 << 20
+_DATA_SUFFIX = re.compile(
+    r"\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|parq|pq|orc|avro)"
+    r"(\.(gz|bz2|zst|snappy|lz4|deflate))?$",
+    re.IGNORECASE,
+)
+_FORMATS = {
+    **dict.fromkeys(("tsv", "tab", "psv", "txt"), "csv"),
+    **dict.fromkeys(("jsonl", "ndjson"), "json"),
+    **dict.fromkeys(("parq", "pq"), "parquet"),
+}
 
 
 @dataclass(frozen=True)
@@ -129,7 +140,9 @@ class LocalFile(File):
 
     def walk(self) -> list[Listed]:
         if self.is_folder():
-            return [listed for child in self.children() for listed in child.walk()]
+            # An editor's lock is a hidden link to nothing.
+            real = (c for c in self.children() if not c.name.startswith(".") or c.exists())
+            return [listed for child in real for listed in child.walk()]
         status = self.path.stat()
         return [Listed(self.location, status.st_size, _instant(status.st_mtime))]
 
@@ -174,6 +187,24 @@ class LocalFile(File):
 
 def is_remote(location: str) -> bool:
     return bool(re.match(r"(?!file:)[a-z][a-z0-9+.-]+:/", location, re.IGNORECASE))
+
+
+def is_path(location: str) -> bool:
+    """As opposed to a catalog name."""
+    return "/" in location or bool(format_by_name(location)) or os.path.exists(location)
+
+
+def format_by_name(name: str) -> str | None:
+    suffix = _DATA_SUFFIX.search(name)
+    return _FORMATS.get(suffix[1].lower(), suffix[1].lower()) if suffix else None
+
+
+def split_options(location: str) -> tuple[str, dict[str, str]]:
+    """A location may end in an entity's options: `t.csv?sep=;&encoding=latin1`."""
+    path, mark, query = location.rpartition("?")
+    if not mark or not re.match(r"[\w.]+=", query) or os.path.exists(location):
+        return location, {}
+    return path, dict(parse_qsl(query, keep_blank_values=True))
 
 
 def locate(location: str | os.PathLike[str], spark: "SparkSession | None" = None) -> File:

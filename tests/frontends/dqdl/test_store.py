@@ -91,6 +91,13 @@ def test_overwriting_keeps_the_table(store):
     assert store.update("stock", table="s3a://b/t").table == "s3a://b/t"
 
 
+@pytest.mark.parametrize("mode", ["overwrite", "upsert"])
+def test_an_edited_copy_changes_the_table(store, mode):
+    edited = store.get("stock").text.replace("sales.stock", "sales.other")
+    assert store.update("stock", edited, mode).table == "sales.other"
+    assert store.update("stock", edited, mode, table="sales.given").table == "sales.given"
+
+
 def test_upsert_replaces_in_place_and_appends(store):
     new = 'Rules = [ ColumnValues "c2" in $depots, RowCount > 9, ColumnValues c1 > 0 ]'
     stored = store.update("stock", new, mode="upsert")
@@ -112,13 +119,15 @@ def test_an_upsert_that_matches_several_rules_is_refused(store):
         store.update("two", "Rules = [ Mean a = 5 ]", mode="upsert")
 
 
-@pytest.mark.parametrize("relative", ["data/t", "t.csv", "rulesets/t"])
+@pytest.mark.parametrize(
+    "relative", ["data/t", "t.csv", "t.psv", "rulesets/t", "t.csv?sep=;", "t.csv?nullValue=//"]
+)
 def test_a_relative_table_moves_with_the_store(store, tmp_path, monkeypatch, relative):
     store.create("near", TEXT, table=relative)
     shutil.copytree("rulesets", "clone/rulesets")
     monkeypatch.chdir("/")
     stored = RulesetStore(tmp_path / "clone/rulesets").get("near")
-    assert stored.table == str(tmp_path / "clone" / relative)
+    assert stored.table == f"{tmp_path}/clone/{relative}"
 
 
 def test_pandas_frames(store):

@@ -14,7 +14,7 @@ from clouddq_spark.frontends.dqdl import frames
 from clouddq_spark.frontends.dqdl.parser import parse, read_text
 from clouddq_spark.frontends.dqdl.syntax import Ruleset, Variables
 from clouddq_spark.frontends.dqdl.upsert import upsert
-from clouddq_spark.runtime.files import File, is_remote, locate
+from clouddq_spark.runtime.files import File, is_path, is_remote, locate, split_options
 from clouddq_spark.sql.quoting import literal, without_variables
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ _NAME = re.compile(r"\w[\w .@+=-]{0,119}")
 _LONGEST_NAME_BYTES = 240
 _NOTE = re.compile(r"^# @(table|description) (.*)\n?", re.MULTILINE)
 _HEADER = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*")
-_DATA_FILE = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|parquet|orc|avro|gz)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,9 @@ class RulesetStore:
             # A frame has no place for variables, default labels or analyzers, so they stay.
             old = parse(text, str(self._file(name)))
             text = str(replace(old, rules=frames.from_frame(rules, old.variables).rules))
-        return self._write(name, text, notes | self._notes(table, description), overwrite=True)
+        # Notes that came with the new text, as in an edited copy, win over the stored ones.
+        notes |= _split(text)[0] | self._notes(table, description)
+        return self._write(name, text, notes, overwrite=True)
 
     def get(self, name: str) -> StoredRuleset:
         return self._stored(name, self._read(name))
@@ -156,7 +157,7 @@ class RulesetStore:
     def _write(
         self, name: str, text: str, notes: dict[str, str], *, overwrite: bool
     ) -> StoredRuleset:
-        own_notes, body = _split(text.removeprefix("\ufeff"))
+        own_notes, body = _split(text)
         header = "".join(
             f"# @{key} {json.dumps(value, ensure_ascii=False)}\n"
             for key, value in (own_notes | notes).items()
@@ -170,7 +171,8 @@ class RulesetStore:
         notes, _ = _split(text)
         table = notes.get("table")
         if table and table.startswith(("./", "../")):
-            table = os.path.normpath(os.path.join(self._real_folder(), table))
+            path, options = _path_and_options(table)
+            table = os.path.normpath(os.path.join(self._real_folder(), path)) + options
         ruleset = parse(text, str(self._file(name)))
         return StoredRuleset(name, table, notes.get("description"), ruleset, text)
 
@@ -185,17 +187,22 @@ class RulesetStore:
         """A relative path is kept relative to the store, so that the two can move together."""
         if not isinstance(table, str | os.PathLike):
             raise SpecError(Problem(None, "a ruleset's table is a path, a URI or a catalog name"))
-        location = os.fspath(table)
-        is_path = table != location or "/" in location or _DATA_FILE.search(location)
-        if not (is_path or os.path.exists(location)) or re.match(r"[/~]|[\w+.-]+:", location):
-            return location
+        path, options = _path_and_options(os.fspath(table))
+        if (isinstance(table, str) and not is_path(path)) or re.match(r"[/~]|[\w+.-]+:", path):
+            return path + options
         if is_remote(self.folder.location):
-            return os.path.abspath(location)
-        relative = os.path.relpath(location, self._real_folder())
-        return relative if relative.startswith("../") else f"./{relative}"
+            return os.path.abspath(path) + options
+        relative = os.path.relpath(path, self._real_folder())
+        return (relative if relative.startswith("../") else f"./{relative}") + options
 
     def _real_folder(self) -> str:
         return os.path.realpath(self.folder.location)
+
+
+def _path_and_options(location: str) -> tuple[str, str]:
+    """The options as they were written, with their `?`."""
+    path, _ = split_options(location)
+    return path, location.removeprefix(path)
 
 
 def _is_name(name: str) -> bool:
@@ -208,6 +215,7 @@ def _as_text(rules: Any, known: Variables = ()) -> str:
 
 def _split(text: str) -> tuple[dict[str, str], str]:
     """Our notes among the comments at the top, and the text without them."""
+    text = text.removeprefix("\ufeff")
     header = _HEADER.match(text)
     assert header
     notes = {note[1]: _unquoted(note[2].strip()) for note in _NOTE.finditer(header[0])}
