@@ -9,6 +9,8 @@ DEFAULTS = (
     "metadata_registry_defaults: {dataplex: {projects: p, locations: l, lakes: k, zones: z-1}}"
 )
 PDT = {"name": ("p", "d", "t"), "table_id": "p.d.t"}
+JDBC = {"format": "jdbc", "options": (("url", "b"),)}
+CSV = {"path": "/b", "format": "csv", "options": (("sep", "x"),)}
 IN_ZONE = {
     "name": ("z_1", "e"),
     "table_id": "p.z_1.e",
@@ -55,6 +57,8 @@ def test_entity(typed, fields, dialect):
         ("source_database: BIGQUERY, table_name: t", "needs project_name, dataset_name"),
         ("table: a..b", "not a name such as"),
         ("path: a, header: false", "Put it under options"),
+        ("table: t, options: {versionAsOf: 3}", "the options of T have no effect"),
+        ("options: {header: false}", "the options of T have no effect"),
         ("entity_uri: 'gs://b/x'", "must start with bigquery://"),
         ("entity_uri: 'bigquery://tables/t'", "names no datasets"),
         ("entity_uri: 'bigquery://datasets/d/tables/*'", "key/value pairs"),
@@ -75,6 +79,11 @@ def test_mistake(typed, message):
         (BIGQUERY, "project_name: q", "dev", PDT),
         (BIGQUERY, "project_name: q", "Test", {"name": ("q", "d", "t"), "table_id": "q.d.t"}),
         ("path: /a, options: {sep: x}", "table: t", "test", {"name": ("t",)}),
+        ("path: /a, options: {sep: x}", "format: jdbc, options: {url: b}", "test", JDBC),
+        ("table: t", "format: jdbc, options: {url: b}", "test", JDBC),
+        ("path: /a", "format: csv, options: {sep: x}", "test", {**CSV, "path": "/a"}),
+        ("path: /a", "format: csv, options: {path: /b, sep: x}", "test", CSV),
+        ("format: csv, options: {path: /a, sep: x}", "path: /b", "test", CSV),
         (
             "format: jdbc, options: {url: a, dbtable: t}",
             "options: {url: b}",

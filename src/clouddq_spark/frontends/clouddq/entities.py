@@ -15,7 +15,7 @@ from clouddq_spark.frontends.reading.nodes import Node, digest, mistake
 from clouddq_spark.frontends.reading.problems import Problems, shown
 from clouddq_spark.frontends.reading.scalars import TEXT, VALUE
 from clouddq_spark.frontends.reading.shapes import Fields
-from clouddq_spark.runtime.files import File, LocalFile, is_remote
+from clouddq_spark.runtime.files import File, LocalFile, format_by_name, is_remote
 
 SYNONYMS = {"instance_name": "project_name", "database_name": "dataset_name"}
 THREE_PARTS = ("project_name", "dataset_name", "table_name")
@@ -26,20 +26,20 @@ NAME_PART = r"`(?:[^`]|``)+`|[^.`]+"
 
 def read_table(entity_id: str, spec: Definitions, environment: str) -> Table:
     body = spec["entities"][entity_id]
-    place = _place(body)
+    place = _place(body, spec.problems)
     is_clouddq = "source_database" in body or bool({"name", "entity_uri"} & _ways(place))
     if body.get("source_database") == "DATAPLEX" and "dataplex_zone" in body:
         place["dataset_name"] = body["dataplex_zone"].replace("-", "_")
     if override := _override(body, environment):
-        place = _overridden(place, _place(override))
-    if "path" in place.get("options", {}) and not _ways(place):
-        place["options"] = dict(place["options"])
-        place["path"] = TEXT.read(place["options"].pop("path"), spec.problems)
+        place = _overridden(place, _place(override, spec.problems))
     expanded = {
         name: value if name == "options" else secrets.expand(value, body.at(name))
         for name, value in place.items()
     }
     entity = _located(expanded, body, spec.folders[entity_id], spec.uri_defaults)
+    if place.get("options") and not (entity.path or entity.format):
+        hint = "They need a path or a format. With --table, write them as in t.csv?sep=;"
+        raise mistake(body.at("options"), f"the options of {body.node.name} have no effect", hint)
     entity = _with_options(entity, place, spec.problems)
     if "dataplex_name" in body:
         names = ("dataplex_lake", "dataplex_zone", "dataplex_asset_id")
@@ -54,9 +54,13 @@ def read_table(entity_id: str, spec: Definitions, environment: str) -> Table:
     )
 
 
-def _place(body: Fields) -> dict[str, Any]:
+def _place(body: Fields, problems: Problems) -> dict[str, Any]:
     place = {SYNONYMS[name]: body[name] for name in SYNONYMS if name in body}
-    return place | {name: body[name] for name in LOCATION if name in body and name not in SYNONYMS}
+    place |= {name: body[name] for name in LOCATION if name in body and name not in SYNONYMS}
+    if "path" in place.get("options", {}) and not _ways(place):
+        place["options"] = dict(place["options"])
+        place["path"] = TEXT.read(place["options"].pop("path"), problems)
+    return place
 
 
 def _ways(place: Mapping[str, Any]) -> set[str]:
@@ -78,8 +82,17 @@ def _overridden(place: dict[str, Any], override: dict[str, Any]) -> dict[str, An
     """An override that names the table in another way keeps nothing of the first."""
     if _ways(override) - _ways(place) and (_ways(place) or "format" in place):
         return override
+    if _is_connector(override) and override["format"].lower() != place.get("format", "").lower():
+        return override
     options = {**place.get("options", {}), **override.get("options", {})}
     return {**place, **override, "options": options}
+
+
+def _is_connector(place: Mapping[str, Any]) -> bool:
+    """Whether its options say where the table is, as for jdbc, and not how to read files."""
+    format = place.get("format", "").lower()
+    reads_files = format in ("", "delta") or format_by_name(f".{format}")
+    return not reads_files and "options" in place and not _ways(place)
 
 
 def _located(
