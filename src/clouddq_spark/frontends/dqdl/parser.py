@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lark import Lark, UnexpectedInput
 
 from clouddq_spark.errors import Location, Problem, SpecError
-from clouddq_spark.frontends.dqdl import validation
+from clouddq_spark.frontends.dqdl import traps, validation
 from clouddq_spark.frontends.dqdl.syntax import Composite, Ruleset, Variables
 from clouddq_spark.frontends.dqdl.syntax_errors import explain
 from clouddq_spark.frontends.dqdl.tree_builder import (
@@ -72,7 +72,7 @@ def _validated(ruleset: Ruleset, file: str, known: Variables, *problems: Problem
         if isinstance(rule, Composite):
             # Printing puts each operand in parentheses, and must give text that parses.
             _survey(rule.source(), f"{rule.at}, with its operands in parentheses")
-    return replace(ruleset, warnings=tuple(validation.warnings(ruleset)))
+    return replace(ruleset, warnings=tuple(traps.warnings(ruleset)))
 
 
 @cache

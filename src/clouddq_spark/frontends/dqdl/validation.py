@@ -14,7 +14,7 @@ from clouddq_spark.frontends.dqdl.tree_builder import Sections, place_of
 
 MOST_LABELS, LONGEST_LABEL_KEY, LONGEST_LABEL_VALUE = 10, 128, 256
 MOST_EXPANDED_CHARACTERS = 50_000_000
-_RUN_ON_HINT = "Put a comma between rules, or each in parentheses to combine them."
+RUN_ON_HINT = "Put a comma between rules, or each in parentheses to combine them."
 _METADATA_KEYS = {"Version": False}
 _DATA_SOURCE_KEYS = {"Primary": False, "AdditionalDataSources": True}
 
@@ -61,24 +61,7 @@ def of_rules(ruleset: Ruleset, file: Location) -> Iterator[Problem]:
         yield Problem(file, f"variables expand to at most {MOST_EXPANDED_CHARACTERS:,} characters")
 
 
-def warnings(ruleset: Ruleset) -> Iterator[Problem]:
-    for rule in (leaf for top in ruleset.rules for leaf in syntax.leaves(top)):
-        for condition in filter(None, (rule.condition, rule.threshold)):
-            if any(map(_defies_precedence, condition.operands)):
-                yield Problem(
-                    rule.at,
-                    "DQDL works arithmetic from left to right: 1 + 2 * 3 is 9",
-                    "Add parentheses to say which you mean.",
-                )
-        if _runs_on(rule):
-            yield Problem(
-                rule.at,
-                f"this is a single {rule.type} rule, with a rule type among its parameters",
-                _RUN_ON_HINT,
-            )
-
-
-def _runs_on(rule: Rule) -> bool:
+def runs_on(rule: Rule) -> bool:
     """Whether the next rule seems to have been read as more parameters of this one."""
     return any(str(parameter.value) in SIGNATURES for parameter in rule.parameters[1:])
 
@@ -129,8 +112,8 @@ def _of_rule(rule: Rule, is_analyzer: bool) -> Iterator[Problem]:
         *(_of_analyzer(rule, takes) if is_analyzer else _of_clauses(rule, takes)),
     ]
     hint = "" if is_analyzer else f"For example: {rule.type} {takes.example}"
-    if _runs_on(rule):
-        hint = _RUN_ON_HINT
+    if runs_on(rule):
+        hint = RUN_ON_HINT
     yield from (Problem(rule.at, f"{rule.type} {fault}", hint) for fault in faults)
     for operand in rule.condition.operands if rule.condition else ():
         if isinstance(operand, syntax.TimeOfDay):
@@ -216,16 +199,3 @@ def _of_labels(labels: Labels, inherited: int) -> Iterator[str]:
         yield f"a label's key has 1 to {LONGEST_LABEL_KEY} characters"
     if any(len(value) > LONGEST_LABEL_VALUE for _, value in labels):
         yield f"a label's value has at most {LONGEST_LABEL_VALUE} characters"
-
-
-def _defies_precedence(operand: Operand) -> bool:
-    match operand:
-        case syntax.Parenthesized(inner):
-            return _defies_precedence(inner)
-        case syntax.Call(_, arguments):
-            return any(map(_defies_precedence, arguments))
-        case syntax.Arithmetic(first, steps):
-            signs = "".join(sign for sign, _ in steps)
-            parts = (first, *(part for _, part in steps))
-            return bool(re.search(r"[+-][*/]", signs)) or any(map(_defies_precedence, parts))
-    return False
