@@ -186,6 +186,21 @@ def test_builder_ids_and_options():
     )
 
 
+def test_a_threshold_that_cannot_apply_gets_a_warning(caplog):
+    Builder().freshness("c", "1 day", threshold=0.9)
+    assert "threshold has no effect on FRESHNESS" in caplog.text
+    more = "rules: {R: {rule_type: FRESHNESS, threshold: 0.9, params: {max_age: 1 day}}}"
+    assert len(load(spec("R", more=more)).warnings) == 1
+    assert not load(spec("FRESHNESS: {max_age: 1 day}", "column_id: c, threshold: 0.9")).warnings
+
+
+class Column:
+    """Like Spark's."""
+
+    def __iter__(self):
+        raise TypeError("Column is not iterable")
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
@@ -195,6 +210,8 @@ def test_builder_ids_and_options():
         (lambda b: b.not_null("c", severty="error"), "Did you mean 'severity'"),
         (lambda b: b.not_null(["a", "b"]), "column must be text"),
         (lambda b: b.unique([]), "empty list"),
+        (lambda b: b.unique(Column()), "cannot hold a value of type Column"),
+        (lambda b: b.not_null("c", where=Column()), "cannot hold a value of type Column"),
         (lambda b: b.not_null("c", where="1; drop table t"), "more than one statement"),
     ],
 )

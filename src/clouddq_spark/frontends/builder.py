@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from clouddq_spark.checks.check import Check, Severity
 from clouddq_spark.checks.tables import Entity, Sql
 from clouddq_spark.errors import Location
 from clouddq_spark.frontends.builtins.definitions import BUILTINS
 from clouddq_spark.frontends.builtins.rules import Rule, Table, Target
-from clouddq_spark.frontends.reading.nodes import digest, from_python
+from clouddq_spark.frontends.reading.nodes import digest, from_python, is_list
 from clouddq_spark.frontends.reading.problems import Problems
 from clouddq_spark.frontends.reading.scalars import TEXT
-from clouddq_spark.frontends.spec import row_filters, told_apart
+from clouddq_spark.frontends.spec import log_warnings, row_filters, told_apart
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -188,7 +188,9 @@ class Builder:
                 filters=row_filters(Sql(where)) if where else (),
             )
             check = rule.check(target, rule.settings)
-        problems.finish()
+            if "threshold" in rule.settings:
+                rule.warn_if_no_threshold(check, problems)
+        log_warnings(problems.finish())
         hashsum = digest([check.fingerprint, rule.settings])
         self._checks.setdefault(hashsum, replace(check, configs_hashsum=hashsum))
         return self
@@ -198,8 +200,8 @@ def _text(value: object, name: str, problems: Problems) -> str | None:
     return None if value is None else TEXT.read(from_python(value, name), problems)
 
 
-def _key(columns: Columns, *more: str) -> tuple[str, ...]:
-    return (*([columns] if isinstance(columns, str) else columns), *more)
+def _key(columns: Columns, *more: str) -> tuple[Any, ...]:
+    return (*(columns if is_list(columns) else [columns]), *more)
 
 
 def _is_same_table(one: object, other: object) -> bool:

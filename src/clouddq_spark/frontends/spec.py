@@ -1,7 +1,8 @@
 """What a loaded spec gives the engine, and what every front end does to get there."""
 
+import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,6 +10,8 @@ from clouddq_spark.checks.check import Check
 from clouddq_spark.checks.tables import Entity, Sql
 from clouddq_spark.errors import Problem
 from clouddq_spark.frontends.reading.nodes import mistake
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class Spec:
     entities: tuple[Entity, ...]
     """Also those that no check reads, since rule SQL may name them."""
     warnings: tuple[Problem, ...] = ()
+
+
+def log_warnings(warnings: Iterable[Problem]) -> None:
+    for warning in warnings:
+        log.warning("%s", warning)
 
 
 def read_only(sql: Sql, *, query: bool = False) -> Sql:

@@ -171,6 +171,12 @@ class Rule:
             **fields,
         )
 
+    def warn_if_no_threshold(self, check: Check, problems: Problems) -> None:
+        """For a rule that was given one."""
+        if not isinstance(check.criterion, EnoughRowsPass):
+            text = f"threshold has no effect on {self.type.name}"
+            problems.warn(self.params.at("threshold"), text)
+
 
 @dataclass
 class Use:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from clouddq_spark.checks.check import Check, Incremental
-from clouddq_spark.checks.criteria import EnoughRowsPass
 from clouddq_spark.checks.tables import Entity, Sql
 from clouddq_spark.errors import Location
 from clouddq_spark.frontends.builtins.definitions import BUILTINS
@@ -62,13 +61,10 @@ class Binder:
                 column = {"column": target.column} if len(targets) > 1 else {}
                 with self.problems.collecting():
                     check = rule.check(target, settings, rule_id=rule_id, **shared, **column)
-                    self._warn_of_idle_threshold(rule, check)
+                    # A binding's threshold is for those of its rules that can have one.
+                    if "threshold" in (rule.params if "threshold" in binding else settings):
+                        rule.warn_if_no_threshold(check, self.problems)
                     yield check
-
-    def _warn_of_idle_threshold(self, rule: Rule, check: Check) -> None:
-        if "threshold" in rule.params and not isinstance(check.criterion, EnoughRowsPass):
-            text = f"threshold has no effect on {rule.type.name}"
-            self.problems.warn(rule.params.at("threshold"), text)
 
     def _targets(self, binding_id: str, binding: Fields) -> list[Target]:
         table = Table(Entity(id=binding_id))

@@ -1,6 +1,5 @@
 """Turns rules into checks."""
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -34,8 +33,8 @@ from clouddq_spark.frontends.dqdl.syntax import (
     Ruleset,
     leaves,
 )
+from clouddq_spark.frontends.spec import log_warnings
 
-log = logging.getLogger(__name__)
 COMPOSITE_METHOD = "compositeRuleEvaluation.method"
 
 _ROW_LEVEL: dict[str, Callable[[Subject], Plan]] = {
@@ -106,8 +105,7 @@ def embedded_check(
         ruleset = parse_rule(text, "rule")
     except SpecError as error:
         raise SpecError(*(_relocated(problem, at) for problem in error.problems)) from None
-    for warning in ruleset.warnings:
-        log.warning("%s", _relocated(warning, at))
+    log_warnings(_relocated(warning, at) for warning in ruleset.warnings)
     setting = Setting(rows, datetime.now(timezone.utc), entities, {}, incremental=incremental)
     return replace(_check(ruleset.rules[0], "DQDL", setting, ()), at=at)
 

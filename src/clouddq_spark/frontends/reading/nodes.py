@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from numbers import Number
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from clouddq_spark.errors import Location, Problem, SpecError
 
@@ -109,13 +109,18 @@ def from_python(value: object, name: str) -> Node:
                 for key, item in value.items()
             }
             return Node(entries, at, name)
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        if is_list(value):
             items = sorted(value, key=str) if isinstance(value, Set) else value
             return Node([convert(item, name, at, depth + 1) for item in items], at, name)
         is_plain = value is None or isinstance(value, Number)
         return Node(_as_typed(value, at), at, name, "plain" if is_plain else "quoted")
 
     return convert(value, name, Location(name), 0)
+
+
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    """A Spark Column only claims to be iterable."""
+    return isinstance(value, Collection | Iterator) and not isinstance(value, str | bytes)
 
 
 def _as_typed(value: object, at: Location) -> str:
