@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from clouddq_spark.cli import cli
 from clouddq_spark.cli.driver import clean_arguments, find_config
+from clouddq_spark.cli.options import are_small
 
 SPEC = """
 entities:
@@ -50,6 +51,9 @@ def test_exit_codes_of_runs_that_store_their_rows(clouddq, tmp_path, line, code)
         ("ALL missing.yaml", 2, "missing.yaml does not exist"),
         ("LOSE spec.yaml", 1, "Did you mean 'LOOSE'?"),
         ("ALL spec.yaml --table t.csv", 2, "NAME=LOCATION"),
+        ("ALL spec.yaml --table t=a.csv --table T=b.csv", 2, "T is given twice"),
+        ("evaluate RowCount>0", 1, "Rules stand in a list"),
+        ("evaluate spec.yaml", 1, "this is a CloudDQ spec"),
         ("ALL spec.yaml --metadata [1]", 2, "JSON object"),
         ("valdate spec.yaml", 2, "Did you mean 'validate'?"),
         ("evaluate nightly", 1, "no ruleset called 'nightly'"),
@@ -78,6 +82,48 @@ def test_validate_finds_bad_sql(clouddq, tmp_path, sql, message):
     assert result.exit_code == 1
     assert "spec.yaml:7" in result.stderr
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ('ColumnDataType a = "String"', "r.dqdl:2:1: Unknown data type 'String'"),
+        ("(RowCount > mean(last(3))) or (RowCount > 0)", "r.dqdl:2:2: Unknown function mean"),
+        ('RowCount > 0 where "a >"', "r.dqdl:2:1: The SQL has a syntax error"),
+    ],
+)
+def test_validate_finds_dqdl_that_can_never_run(clouddq, tmp_path, rule, message):
+    (tmp_path / "r.dqdl").write_text(f"Rules = [\n{rule}]")
+    result = clouddq("validate r.dqdl")
+    assert (result.exit_code, message in result.stderr) == (1, True), result.output
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--table t=ftp://me:hunter2@host/t.csv",
+        "--table t=s3a://b/t.csv?sep=;&fs.s3a.secret.key=hunter2",
+        "--report ftp://me:hunter2@host/r.html",
+    ],
+)
+def test_the_opening_line_holds_no_secret(clouddq, option):
+    result = clouddq(f"ALL missing.yaml {option}")
+    assert "***" in result.stdout
+    assert "hunter2" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("locations", "expected"),
+    [(["t.csv?sep=;", "."], True), (["t.csv", "sales.orders"], False), (["s3a://b/t"], False)],
+)
+def test_small_jobs(clouddq, locations, expected):
+    assert are_small(locations) is expected
+
+
+@pytest.mark.usefixtures("spark")
+def test_options_after_a_catalog_name_are_refused(clouddq, caplog):
+    assert clouddq("LOOSE spec.yaml --dry_run --table t=db.t?versionAsOf=1").exit_code == 1
+    assert "takes no options" in caplog.text
 
 
 @pytest.mark.usefixtures("spark")
@@ -145,6 +191,8 @@ def test_the_arguments_of_a_dataplex_task():
     cleaned = ["ALL", "gs://b/c.zip", "--gcp_project_id=p", '--metadata={"a": 1}']
     assert list(clean_arguments(given)) == cleaned
     assert list(clean_arguments(["--where", "'a' = 'b'"])) == ["--where", "'a' = 'b'"]
+    empty = ["--invocation_id", "", "--dry_run"]
+    assert list(clean_arguments([*empty, ""])) == empty
 
 
 def test_a_dataplex_task_uses_the_config_that_came_with_it(clouddq, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from clouddq_spark.checks import row_tests as t
 from clouddq_spark.checks.tables import Entity, Rows, Sql
 from clouddq_spark.errors import RuleError, SpecError
-from clouddq_spark.frontends.dataplex import is_dataplex, load_dataplex
+from clouddq_spark.frontends.dataplex import load_dataplex
 from clouddq_spark.frontends.dataplex.expectations import EXPECTATIONS
 from clouddq_spark.sql.patterns import to_java
 from tests.frontends.specs import load, problems
@@ -17,7 +17,7 @@ TABLE = Entity(id="PRIMARY")
 
 
 def on_table(file):
-    return load_dataplex(file, TABLE)
+    return load_dataplex(file, TABLE, "spec")
 
 
 def rules(*typed, more=""):
@@ -115,7 +115,7 @@ def test_whole_table(more):
 def test_row_filter_joins_the_runs_own():
     narrowed = Entity(id="PRIMARY", where=Sql("day = 1"))
     text = rules("column: c, nonNullExpectation: {}", more="rowFilter: c > 0")
-    (made,) = load(text, lambda file: load_dataplex(file, narrowed)).checks
+    (made,) = load(text, lambda file: load_dataplex(file, narrowed, "spec")).checks
     assert made.rows == Rows(narrowed, (Sql("c > 0", "bigquery"),))
 
 
@@ -139,18 +139,11 @@ def test_mistake(text, message):
     assert message in problem
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "expected"),
-    [
-        ("a.YML", "", True),
-        ("a.dqdl", "rules: []", False),
-        ("a", "\ufeff# a: b\n\nrules:\n", True),
-        ("a.txt", '{"rules": []}', True),
-        ("a.txt", '# note: x\nRules = [ IsComplete "a: b" ]', False),
-    ],
-)
-def test_is_dataplex(name, text, expected):
-    assert is_dataplex(name, text) is expected
+def test_a_whole_scan_warns_that_it_is_not_incremental():
+    rule = "{dimension: X, column: c, nonNullExpectation: {}}"
+    text = f"dataQualitySpec: {{rules: [{rule}]}}\nexecutionSpec: {{field: day}}"
+    (warning,) = load(text, on_table).warnings
+    assert (warning.at.line, "incremental" in warning.text) == (2, True)
 
 
 @settings(max_examples=100)

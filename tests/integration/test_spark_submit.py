@@ -195,12 +195,13 @@ def test_a_dataplex_task_runs_the_config_that_came_with_it(submit, tmp_path, opt
 
     table = tmp_path / "spark-warehouse/dq.db/results"
     assert summary(table, "table_id", *COUNTS[2:]) == [("shop.sales.orders", "POSITIVE", 100, 7)]
-    lines = [json.loads(line) for line in job.stdout.splitlines() if line.startswith("{")]
+    lines = [json.loads(line) for line in job.stdout.splitlines()]
     assert [kind for line in lines for kind in line] == [
         "clouddq_run_configs",
         "clouddq_summary_statistics",
         "clouddq_job_completion_config",
     ]
+    assert "Stored 1 row in" in job.stderr
 
 
 def test_the_zip_holds_the_dqdl_grammar_and_the_report_pages(submit, tmp_path):

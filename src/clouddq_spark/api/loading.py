@@ -3,15 +3,16 @@
 import logging
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clouddq_spark.api.options import Path
 from clouddq_spark.checks.tables import Entity, Sql
 from clouddq_spark.errors import Location, Problem, RuleError, SpecError, did_you_mean
-from clouddq_spark.frontends.spec import Spec, read_only
-from clouddq_spark.runtime.files import File, locate
+from clouddq_spark.frontends.formats import format_of, names_rule_file
+from clouddq_spark.frontends.spec import Spec, log_warnings, read_only
+from clouddq_spark.runtime.files import locate
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -53,7 +54,7 @@ def read_spec(
         metadata=metadata,
         supplied=supplied,
     )
-    _warn(loaded.warnings)
+    log_warnings(loaded.warnings)
     return loaded
 
 
@@ -68,7 +69,7 @@ def read_rules(
 ) -> tuple[Spec, str | None]:
     """DQDL text, a DQDL or Dataplex file, or a stored ruleset; and the table that it remembers."""
     from clouddq_spark.frontends import dqdl
-    from clouddq_spark.frontends.dataplex import is_dataplex, load_dataplex
+    from clouddq_spark.frontends.dataplex import load_dataplex
     from clouddq_spark.frontends.dqdl.parser import read_text
     from clouddq_spark.frontends.dqdl.store import RulesetStore
 
@@ -81,60 +82,47 @@ def read_rules(
     elif isinstance(rules, str) and _is_text(rules):
         ruleset = dqdl.parse(rules)
     elif (file := locate(rules, spark)).exists() and not file.is_folder():
-        own_name, text = _stem(file), read_text(file.read(), os.fspath(rules))
-        if is_dataplex(file.name, text):
-            spec = load_dataplex(file, primary)
-            _warn(spec.warnings)
-            named = tuple(replace(check, binding_id=name or own_name) for check in spec.checks)
-            return replace(spec, checks=named), None
-        ruleset = dqdl.parse(text, os.fspath(rules))
-    elif re.search(r"/|\.(dqdl|ya?ml|json|txt)$", os.fspath(rules)):
+        own_name = file.name.rpartition(".")[0] or file.name
+        if format_of(file) != "dqdl":
+            spec = load_dataplex(file, primary, name or own_name)
+            log_warnings(spec.warnings)
+            return spec, None
+        ruleset = dqdl.parse(read_text(file.read(), os.fspath(rules)), os.fspath(rules))
+    elif "/" in os.fspath(rules) or names_rule_file(os.fspath(rules)):
         raise SpecError(Problem(Location(os.fspath(rules)), "there is no such file"))
     else:
         stored = RulesetStore(store, spark).get(os.fspath(rules))
         ruleset, table, own_name = stored.ruleset, stored.table, stored.name
-    _warn(ruleset.warnings)
+    log_warnings(ruleset.warnings)
     checks = dqdl.compile_ruleset(ruleset, name=name or own_name, primary=primary, options=options)
     return Spec(checks, (primary,), ruleset.warnings), table
 
 
-def is_ruleset(place: str) -> bool:
-    """Whether a file is DQDL or a Dataplex spec, whose `rules` are a list, and not CloudDQ's."""
-    file = locate(place)
-    if file.is_folder() or file.name.lower().endswith(".zip"):
-        return False
-    start = next(file.chunks(1 << 20), b"")
-    is_dqdl = re.search(rb"^\W*(Rules|Analyzers)\s*=", start, re.MULTILINE)
-    is_dataplex = re.search(rb'(?:[a-z]E|_e)xpectation"?\s*:|sql_?[aA]ssertion"?\s*:', start)
-    return file.name.endswith(".dqdl") or (
-        bool(is_dqdl or is_dataplex) and b"rule_bindings" not in start
-    )
-
-
 def check_sql(spec: Spec) -> None:
-    """Raises for SQL that is broken whatever the tables hold. A run fails only those rules."""
-    written = {sql: query for check in spec.checks for sql, query in check.user_sql().items()}
+    """Raises for SQL and DQDL that is broken whatever the tables hold. A run fails only those."""
+    written = {use: check.at for check in spec.checks for use in check.user_sql().items()}
     problems = []
-    for sql, query in written.items():
+    for check in spec.checks:
+        if check.outcome_on_error == "FAIL":  # Only DQDL's rules do.
+            from clouddq_spark.frontends.dqdl.criteria import faults
+
+            problems += [Problem(check.at, reason) for reason in faults(check.criterion)]
+    for (sql, query), at in written.items():
         from clouddq_spark.sql.user_sql import read_sql
 
         try:
             read_sql(sql, query=query)
         except RuleError as error:
-            problems.append(Problem(sql.at, str(error)))
+            problems.append(Problem(sql.at or at, str(error)))
     if problems:
         raise SpecError(*problems)
 
 
 def _is_text(rules: str) -> bool:
     looks_like_it = (
-        re.search(r'=\s*[\[{]|["\n]|^\s*(Rules|Analyzers)\s', rules) or not rules.strip()
+        re.search(r'=\s*[\[{]|["<>\n]|^\s*(Rules|Analyzers)\s', rules) or not rules.strip()
     )
     return bool(looks_like_it) and not os.path.exists(rules)
-
-
-def _stem(file: File) -> str:
-    return file.name.rpartition(".")[0] or file.name
 
 
 def _condition(*conditions: str | None) -> Sql | None:
@@ -145,8 +133,3 @@ def _condition(*conditions: str | None) -> Sql | None:
         both = " AND ".join(f"({bare_text(sql, query=False)})" for sql in given)
         return replace(given[0], text=both)
     return given[0] if given else None
-
-
-def _warn(warnings: Iterable[Problem]) -> None:
-    for warning in warnings:
-        log.warning("%s", warning)

@@ -1,10 +1,13 @@
 """The command under spark-submit, where Dataplex tasks pass their arguments in their own way."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import redirect_stderr
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,20 +21,51 @@ EXECUTABLE = "clouddq-executable.zip"
 def main() -> None:
     from pyspark.sql import SparkSession
 
+    arguments = list(clean_arguments(sys.argv[1:]))
+    stderr = sys.stderr
+    if "--summary_to_stdout" in arguments and "PYSPARK_GATEWAY_PORT" in os.environ:
+        stderr = io.TextIOWrapper(
+            io.BufferedWriter(_JavaStderr()), "utf-8", "backslashreplace", line_buffering=True
+        )
     try:
-        cli.main(list(clean_arguments(sys.argv[1:])))
+        with redirect_stderr(stderr):
+            cli.main(arguments)
     finally:
         # On Kubernetes the driver does not end while its session lives.
         if spark := SparkSession.getActiveSession():
             spark.stop()
 
 
+class _JavaStderr(io.RawIOBase):
+    """The job's real stderr: spark-submit joins Python's own to stdout."""
+
+    def __init__(self) -> None:
+        from pyspark import SparkContext
+
+        SparkContext._ensure_initialized()
+        assert SparkContext._jvm
+        self._stream = SparkContext._jvm.System.err
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self._stream.write(bytes(content), 0, len(content))
+        return len(content)
+
+
 def clean_arguments(arguments: Sequence[str]) -> Iterator[str]:
     """CloudDQ's driver passed them through a shell, which took off spaces and quotes."""
-    for number, argument in enumerate(_unquoted(argument.strip()) for argument in arguments):
+    options = (option for command in cli.cli.commands.values() for option in command.params)
+    valued = {name for o in options if not getattr(o, "is_flag", True) for name in o.opts}
+    cleaned = [_unquoted(argument.strip()) for argument in arguments]
+    for number, argument in enumerate(cleaned):
         if option := re.fullmatch(r"(--\w+)(?:\s*=\s*|\s+)(.*)", argument, re.DOTALL):
             yield f"{option[1]}={_unquoted(option[2])}"
-        elif argument and not (number == 0 and argument.endswith(EXECUTABLE)):
+        elif number == 0 and argument.endswith(EXECUTABLE):
+            continue
+        # Without its empty value, an option would take the next option for one.
+        elif argument or (number and cleaned[number - 1] in valued):
             yield argument
 
 

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, cast
 
@@ -14,19 +14,19 @@ from clouddq_spark.api.options import Data, Options
 from clouddq_spark.checks.criteria import counted
 from clouddq_spark.checks.result import Result
 from clouddq_spark.cli.java_watch import JavaWatch
-from clouddq_spark.cli.options import spark_from
+from clouddq_spark.cli.options import are_small, spark_from
 from clouddq_spark.cli.run_options import DEFAULT_OUTPUT, DEFAULT_SUMMARY_TABLE
 from clouddq_spark.errors import DeliveryError, DQError
+from clouddq_spark.frontends.clouddq.secrets import masked
 from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.outputs import console, json_lines
-from clouddq_spark.runtime.files import LocalFile, is_remote
+from clouddq_spark.runtime.files import is_remote
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 log = logging.getLogger(__name__)
 
-_SMALL_JOB_BYTES = 8 << 20
 _SECRET_ARGUMENTS = ("notify", "conf")
 _FAILING_SEVERITIES = {"never": (), "error": ("error",), "warn": ("error", "warn")}
 
@@ -44,7 +44,9 @@ class Job:
         if self._prints_json:
             shown = {k: v for k, v in self.arguments.items() if k not in _SECRET_ARGUMENTS}
             shown["target_bigquery_summary_table"] = shown["target_summary_table"]
-            click.echo(json_lines.run_configs_line(shown))
+            click.echo(json_lines.run_configs_line(_printable(shown)))
+        if self.arguments["notify_below"] is not None and not self.arguments["notify"]:
+            log.warning("--notify_below has no effect without --notify")
         self._on_progress = self._stack.enter_context(console.progress())
         if not self.arguments["debug"]:
             # Py4J logs a traceback for each call that is cut short, unless it finds a handler.
@@ -92,7 +94,7 @@ class Job:
             self._tell_of_dry_run(results, len(spec.checks))
         else:
             self._tell(results)
-            self._tell_of_completion(results, str(options["summary_table"]))
+            self._tell_of_completion(results, masked(str(options["summary_table"])))
         raise click.exceptions.Exit(self._exit_code(results))
 
     def _spark(self, *, small_job: bool = False) -> "SparkSession":
@@ -118,7 +120,7 @@ class Job:
         policies = {given["policy"] or check.rows.entity.policy or "warn" for check in spec.checks}
         if policies - {"warn"}:
             options["output"] = _or_local_default(given, "output", DEFAULT_OUTPUT, spark)
-        elif given["output"] and not given["policy"]:
+        elif (given["output"] or given["output_format"]) and not given["policy"]:
             log.warning("No rows are written to --output without --policy isolate or purge")
         return options
 
@@ -163,17 +165,20 @@ class Job:
 
 
 def _is_small(spec: Spec, tables: Mapping[str, Data]) -> bool:
-    """Whether all the tables are local files, and few enough bytes for start-up to be the cost."""
     entities = {*spec.entities, *(check.rows.entity for check in spec.checks)}
     if any(not entity.path and (entity.format or not tables) for entity in entities):
         return False
-    places = {*map(str, tables.values()), *(entity.path for entity in entities if entity.path)}
-    with suppress(OSError):
-        return (
-            sum(file.size for place in places for file in LocalFile(place).walk())
-            < _SMALL_JOB_BYTES
-        )
-    return False
+    paths = (entity.path for entity in entities if entity.path)
+    return are_small([*map(str, tables.values()), *paths])
+
+
+def _printable(argument: Any) -> Any:
+    """A location may hold a login, or a key among its options."""
+    if isinstance(argument, dict):
+        return {name: _printable(value) for name, value in argument.items()}
+    if isinstance(argument, tuple):
+        return [*map(_printable, argument)]
+    return masked(argument) if isinstance(argument, str) else argument
 
 
 def _or_local_default(

@@ -4,11 +4,7 @@ import sys
 
 import click
 
-from clouddq_spark.cli.options import spark_from, spark_options, store_option
-
-where_option = click.option(
-    "--where", metavar="SQL", help="Look only at these rows. Other partitions are not read."
-)
+from clouddq_spark.cli.options import are_small, conf_option, spark_from, store_option, where_option
 
 
 @click.command(short_help="Describe each column of a table.")
@@ -20,7 +16,7 @@ where_option = click.option(
     show_default=True,
 )
 @where_option
-@spark_options
+@conf_option
 def profile(location: str, format: str, where: str | None, conf: dict[str, str]) -> None:
     """Show each column's type, nulls, distinct values, range, mean, lengths and top values.
 
@@ -33,7 +29,8 @@ def profile(location: str, format: str, where: str | None, conf: dict[str, str])
     from clouddq_spark.profiling.display import as_rich_table
 
     with progress() as on_progress:
-        found = profiling.profile(location, spark_from(conf), where=where, on_progress=on_progress)
+        spark = spark_from(conf, small_job=are_small([location]))
+        found = profiling.profile(location, spark, where=where, on_progress=on_progress)
     if format == "json":
         click.echo(found.to_json())
     elif sys.stdout.isatty():
@@ -53,7 +50,7 @@ def profile(location: str, format: str, where: str | None, conf: dict[str, str])
 @click.option("--name", help="Store the rules, as DQDL, for `clouddq evaluate NAME`.")
 @store_option
 @where_option
-@spark_options
+@conf_option
 def recommend(
     location: str,
     format: str | None,
@@ -74,7 +71,7 @@ def recommend(
     from clouddq_spark.runtime.files import locate
 
     with progress() as on_progress:
-        spark = spark_from(conf)
+        spark = spark_from(conf, small_job=are_small([location]))
         file = locate(output, spark) if output else None
         rulesets = RulesetStore(store, spark)
         # Rules that someone has since edited, or the data itself, must not be lost.

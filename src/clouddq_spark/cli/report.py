@@ -2,7 +2,7 @@
 
 import click
 
-from clouddq_spark.cli.options import spark_from, spark_options
+from clouddq_spark.cli.options import conf_option, spark_from
 from clouddq_spark.cli.run_options import DEFAULT_SUMMARY_TABLE
 
 
@@ -30,7 +30,7 @@ from clouddq_spark.cli.run_options import DEFAULT_SUMMARY_TABLE
     show_default=True,
     help="How many days to chart, up to the newest result.",
 )
-@spark_options
+@conf_option
 def report(
     table: str | None,
     target_summary_table: str | None,

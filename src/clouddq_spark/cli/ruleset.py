@@ -5,28 +5,20 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from clouddq_spark.cli.options import store_option
+
 if TYPE_CHECKING:
     from clouddq_spark.frontends.dqdl.store import RulesetStore, StoredRuleset
 
 
-def _open_store(_context: click.Context, _option: click.Parameter, folder: str) -> "RulesetStore":
+def _opened(store: str) -> "RulesetStore":
     from clouddq_spark.frontends.dqdl.store import RulesetStore
 
-    return RulesetStore(folder)
+    return RulesetStore(store)
 
 
 def _location(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
     return given[len("primary=") :] if given and given.lower().startswith("primary=") else given
-
-
-store_option = click.option(
-    "--store",
-    default="rulesets",
-    show_default=True,
-    callback=_open_store,
-    metavar="FOLDER",
-    help="Where the rulesets are kept.",
-)
 
 
 def _notes(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,9 +38,9 @@ def ruleset() -> None:
 @click.argument("file")
 @_notes
 @store_option
-def create(name: str, file: str, store: "RulesetStore", **notes: str | None) -> None:
+def create(name: str, file: str, store: str, **notes: str | None) -> None:
     """Store the DQDL in FILE (- for standard input) as NAME, unless NAME is taken."""
-    _report("Created", store.create(name, _read(file), file=file, **notes))
+    _report("Created", _opened(store).create(name, _read(file), file=file, **notes))
 
 
 @ruleset.command()
@@ -67,40 +59,40 @@ def update(
     name: str,
     file: str | None,
     mode: Literal["overwrite", "upsert"],
-    store: "RulesetStore",
+    store: str,
     **notes: str | None,
 ) -> None:
     """Change NAME's rules to those in FILE (- for standard input), or its table."""
     if file is None and set(notes.values()) == {None}:
         raise click.UsageError("Give a FILE, --table or --description.")
     rules = _read(file) if file else None
-    _report("Updated", store.update(name, rules, mode, file=file or "", **notes))
+    _report("Updated", _opened(store).update(name, rules, mode, file=file or "", **notes))
 
 
 @ruleset.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @store_option
-def get(names: tuple[str, ...], store: "RulesetStore") -> None:
+def get(names: tuple[str, ...], store: str) -> None:
     """Print rulesets as DQDL."""
-    found = [store.get(name) for name in names]
+    found = [_opened(store).get(name) for name in names]
     texts = (f"# ruleset: {one.name}\n{one.text}" if names[1:] else one.text for one in found)
     click.echo("\n".join(texts), nl=False)
 
 
 @ruleset.command("list")
 @store_option
-def list_names(store: "RulesetStore") -> None:
+def list_names(store: str) -> None:
     """Print the rulesets' names."""
-    for name in store.list():
+    for name in _opened(store).list():
         click.echo(name)
 
 
 @ruleset.command()
 @click.argument("name")
 @store_option
-def delete(name: str, store: "RulesetStore") -> None:
+def delete(name: str, store: str) -> None:
     """Remove a ruleset."""
-    store.delete(name)
+    _opened(store).delete(name)
     click.echo(f"Deleted {name}.")
 
 

@@ -1,13 +1,12 @@
 """`clouddq run`, `evaluate` and `validate`."""
 
 import os
-import re
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from clouddq_spark.cli.options import pairs, store_option
+from clouddq_spark.cli.options import pairs, store_option, where_option
 from clouddq_spark.cli.run_options import (
     bigquery_options,
     environment_option,
@@ -47,9 +46,7 @@ def run(**arguments: Any) -> None:
 
 @click.command(short_help="Run a DQDL ruleset or a Dataplex spec.")
 @click.argument("rules")
-@click.option(
-    "--where", metavar="SQL", help="Check only these rows. Other partitions are not read."
-)
+@where_option
 @click.option("--name", help="The summary's rule_binding_id.  [default: the name of RULES]")
 @store_option
 @click.option(
@@ -70,10 +67,11 @@ def evaluate(**arguments: Any) -> None:
     from clouddq_spark.api.loading import read_rules
     from clouddq_spark.cli.driver import find_config
     from clouddq_spark.cli.job import Job
+    from clouddq_spark.frontends.formats import names_rule_file
 
     with Job(arguments) as job:
         rules = arguments["rules"]
-        if re.fullmatch(r'[^"\n]*\.(dqdl|ya?ml|json|txt)', rules):
+        if names_rule_file(rules):
             rules = find_config(rules, arguments["conf"])[0]
         given = {name: arguments[name] for name in ("name", "where", "options", "store")}
         spec, remembered = read_rules(rules, job.spark_for(rules, arguments["store"]), **given)
@@ -91,12 +89,14 @@ def validate(config: str, environment_target: str, tables: dict[str, str]) -> No
 
     CONFIG is a CloudDQ spec, a DQDL file or a Dataplex spec file.
     """
-    from clouddq_spark.api.loading import check_sql, is_ruleset, read_rules, read_spec
+    from clouddq_spark.api.loading import check_sql, read_rules, read_spec
     from clouddq_spark.checks.criteria import counted
+    from clouddq_spark.frontends.formats import format_of
+    from clouddq_spark.runtime.files import locate
 
     if ":/" not in config and not os.path.exists(config):
         raise click.BadParameter(f"{config} does not exist", param_hint="CONFIG")
-    if is_ruleset(config):
+    if format_of(locate(config)) != "clouddq":
         spec, _ = read_rules(config, None, options={})
     else:
         spec = read_spec(config, None, environment=environment_target, supplied=tables)

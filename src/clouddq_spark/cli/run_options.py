@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
-from clouddq_spark.cli.options import Command, pairs, spark_options
+from clouddq_spark.cli.options import conf_option, pairs
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 DEFAULT_SUMMARY_TABLE = "./dq_results/dq_summary"
 DEFAULT_OUTPUT = "./dq_results"
@@ -140,7 +142,7 @@ run_options = _all_of(
         "--dry_run", is_flag=True, help="Check tables, columns and SQL. Scan and write nothing."
     ),
     click.option("--print_sql_queries", is_flag=True, help="Print each query before it runs."),
-    spark_options,
+    conf_option,
     click.option("--debug", is_flag=True, help="Show Spark's own log, which can quote cells."),
 )
 

@@ -21,7 +21,8 @@ IN_URL = [
         r"://[^/:@\s]*:(?!\d+/)((?:(?!://)[^\s?;])+)@",
         r"jdbc:oracle:\w+:[^/:@\s]+/([^@\s:]+)@",
         # After a slash it is a partition's folder, such as /token=a.
-        rf"(?<![/\w])(?:\w*(?:{SECRET_NAME})|sig)=\{{?((?<=\{{)[^{{}}]+|[^&;\s]+)",
+        rf"(?<![/\w])(?:\w*(?:{SECRET_NAME})(?:\.[\w.-]{{1,99}})?|sig)="
+        r"\{?((?<=\{)[^{}]+|[^&;\s]+)",
     )
 ]
 
@@ -45,6 +46,13 @@ def secrets_in_url(typed: str) -> list[str]:
     for login in LOGIN.findall(typed):
         found += _from_environment(login)
     return [*found, *map(unquote, found)]
+
+
+def masked(location: str) -> str:
+    """A path or a URL, fit to be printed."""
+    for pattern in IN_URL:
+        location = pattern.sub(lambda found: found[0].replace(found[1], "***"), location)
+    return location
 
 
 def secrets_in_option(name: str, typed: str) -> list[str]:

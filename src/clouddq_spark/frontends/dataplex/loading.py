@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any
 
 from clouddq_spark.checks.check import Check
@@ -70,17 +69,7 @@ SPEC = Record(
 )
 
 
-def is_dataplex(name: str, text: str) -> bool:
-    """Tells a spec from DQDL: by the file's suffix, or else by how the text opens."""
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix in (".yaml", ".yml", ".json", ".dqdl"):
-        return suffix != ".dqdl"
-    lines = (line.strip("\ufeff \t") for line in text.splitlines())
-    opening = next((line for line in lines if line and not line.startswith("#")), "")
-    return bool(re.match(r"\{|---|\w+ *:", opening))
-
-
-def load_dataplex(file: File, entity: Entity) -> Spec:
+def load_dataplex(file: File, entity: Entity, binding_id: str) -> Spec:
     """Raises one SpecError with every mistake."""
     problems = Problems()
     spec = _read(SPEC, _root(file, problems), problems)
@@ -93,7 +82,7 @@ def load_dataplex(file: File, entity: Entity) -> Spec:
         with problems.collecting():
             rule = _read(RULE, replace(node, name=f"Rule_{number}"), problems)
             if not rule.get("suspended"):
-                checks.append(_check(rule, rows, PurePosixPath(file.name).stem, problems))
+                checks.append(_check(rule, rows, binding_id, problems))
     if not checks:
         problems.warn(spec.at("rules"), "every rule is suspended, so nothing is checked")
     ids = told_apart([check.rule_id for check in checks])
@@ -117,6 +106,8 @@ def _root(file: File, problems: Problems) -> Node:
     if "ruleBindings" in fields:
         raise root.mistake("this is a CloudDQ spec", f"Run it with: clouddq ALL {label(file)}")
     # A whole data scan, as gcloud describes it, holds the spec.
+    if "executionSpec" in fields and (time := entries(fields["executionSpec"]).get("field")):
+        problems.warn(time.at, "an incremental scan is not carried out", "Use --where.")
     return fields.get("dataQualitySpec", root)
 
 

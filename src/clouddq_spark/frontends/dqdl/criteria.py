@@ -207,6 +207,18 @@ class EveryRowPasses:
         return replace(measured, passed=not tally.failed, message=message)
 
 
+def faults(criterion: Criterion) -> list[str]:
+    """Why it, or an operand of it, can be evaluated on no table."""
+    match criterion:
+        case Broken(reason):
+            return [reason]
+        case Every(parts) | Either(parts):
+            return [reason for part in parts for reason in faults(part)]
+        case EveryRowPasses(operands):
+            return faults(operands)
+    return []
+
+
 def combined(verdicts: Sequence[Verdict], passed: bool) -> Verdict:
     messages = [v.message for v in verdicts if v.message and v.passed == passed]
     return Verdict(
