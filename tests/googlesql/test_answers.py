@@ -61,6 +61,19 @@ def test_errors_are_raised_and_quote_no_cell(spark, spark_settings, schema, text
     assert "Hello" not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(SELECT SUM(NUMERIC '9e28') FROM sales)", "NUMERIC overflow"),
+        ("(SELECT SUM(x) FROM UNNEST([NUMERIC '9e28', NUMERIC '9e28']) x)", "NUMERIC overflow"),
+        ("PARSE_JSON(doc)['why?']", "a key that Spark cannot look up"),
+    ],
+)
+def test_what_spark_would_make_null_is_an_error(spark, spark_settings, schema, text, message):
+    with spark_settings(LENIENT), pytest.raises(Exception, match=message):
+        values(spark, schema, [text])
+
+
 def test_every_function_has_a_case():
     text = " ".join(path.read_text(encoding="utf-8") for path in CASES.parent.glob("*/*.sql"))
     assert set(FUNCTIONS) - set(re.findall(r"((?:NET\.)?\w+)\(", text)) == set()

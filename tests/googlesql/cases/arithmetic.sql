@@ -23,3 +23,7 @@ price + half BETWEEN 22.489 AND 22.491
 (1 | 2 & 4) = 1 AND (4 | 1 ^ 5 & 1 << 2) = 5
 one << 40 = 1099511627776 AND minus >> 63 = 1 AND one << 64 = 0 AND 0x1F = 31
 one - two + int8 - minus + 0.5 = 100.5 AND one + two - no_int + one IS NULL AND price - one - two + fine = 17.990000001
+-- Decimals that need more than 38 digits together.
+CAST(two AS NUMERIC(38, 0)) > 1.5 AND CAST(two AS NUMERIC(38, 0)) NOT IN (1.5, 7) AND COALESCE(CAST(no_int AS NUMERIC(38, 0)), 0.5) < 1
+fine < BIGNUMERIC '1.0000000011' AND GREATEST(fine, BIGNUMERIC '1.0000000011') != fine AND BIGNUMERIC '0.0000000001' = CONCAT('0', dot, '0000000001')
+DIV(NUMERIC '1e25', one) = NUMERIC '1e25' AND DIV(-price, 0.3) = -66 AND SAFE.DIV(price, zero) IS NULL AND MOD(price, 0.05) = 0.04

@@ -21,3 +21,4 @@ CAST('é' AS BYTES) = b'\xc3\xa9' AND CAST(b'é' AS STRING) = 'é' AND SAFE_CAST
 CAST(day AS STRING FORMAT 'DD-MON-YYYY') = '10-MAR-2024' AND CAST('10.03.2024 02:30' AS DATETIME FORMAT 'DD.MM.YYYY HH24:MI') = gap AND SAFE_CAST('x' AS DATE FORMAT 'YYYY') IS NULL
 -- Text meets other types as if it had been cast, for tables that were read from files.
 CONCAT('1', '2') > two AND CAST(day AS STRING) = day AND ts > day AND ts > gap
+CAST(gap AS STRING FORMAT 'HH am') = '02 am' AND CAST(gap AS STRING FORMAT 'HH PM') = '02 AM'

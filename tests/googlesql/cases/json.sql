@@ -8,3 +8,5 @@ INT64(PARSE_JSON(doc).a.b[0]) = 1 AND STRING((JSON '{"a": "x"}')['a']) = 'x' AND
 JSON_TYPE(JSON '[1]') = 'array' AND JSON_TYPE(JSON 'null') = 'null' AND JSON_TYPE(JSON_QUERY(PARSE_JSON(doc), '$.s')) = 'string' AND JSON_TYPE(JSON '-1') = 'number'
 LAX_INT64(JSON '"10"') = 10 AND LAX_FLOAT64(JSON '"x"') IS NULL AND LAX_BOOL(JSON '"TRUE"') AND LAX_STRING(JSON '1') = '1'
 TO_JSON_STRING(STRUCT(one, 'a"b' AS s, day, no_text, yes, 1.0 AS f, biggest, ts)) = '{"one":1,"s":"a\\"b","day":"2024-03-10","no_text":null,"yes":true,"f":1,"biggest":"9223372036854775807","ts":"2024-03-10T02:30:45.123456Z"}'
+-- JSON's null is not SQL's.
+PARSE_JSON(doc).n IS NOT NULL AND PARSE_JSON(doc).x IS NULL AND JSON_TYPE(JSON_QUERY(PARSE_JSON(doc), '$.n')) = 'null' AND JSON_QUERY(PARSE_JSON(doc), '$.s.n') IS NULL AND JSON_VALUE(PARSE_JSON(doc).n) IS NULL

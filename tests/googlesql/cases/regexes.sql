@@ -4,3 +4,4 @@ ARRAY_TO_STRING(REGEXP_EXTRACT_ALL('a=1,b=2', r'=(\d)'), '') = '12' AND ARRAY_LE
 REGEXP_REPLACE('ab', '(a)', r'$1\10\0\\') = '$1a0a\\b' AND REGEXP_REPLACE('abc', '.*', 'x') = 'x' AND REGEXP_REPLACE('abc', 'b*', '-') = '-a-c-' AND REGEXP_REPLACE('ab', '', '-') = '-a-b-' AND REGEXP_REPLACE('ab', '$', '!') = 'ab!'
 REGEXP_REPLACE('ab', '(a)', dot || r'$\1\\1') = '.$a\\1b'
 REGEXP_INSTR('ab@cd', '@.') = 3 AND REGEXP_INSTR('ab', 'a') = 1 AND REGEXP_INSTR('ab', 'x') = 0 AND REGEXP_INSTR(no_text, 'x') IS NULL
+REGEXP_EXTRACT('ab', '(z)?b') IS NULL AND REGEXP_EXTRACT('a\nb', '(z*)b') = '' AND REGEXP_EXTRACT('ab', 'a|(b*)') IS NULL AND REGEXP_EXTRACT(text, '(z)') IS NULL AND REGEXP_EXTRACT(no_text, '(z)') IS NULL

@@ -23,3 +23,4 @@ NET.HOST('https://me:pw@Ex.com:80/a?b') = 'Ex.com' AND NET.HOST('ex.com/a') = 'e
 NET.IPV4_TO_INT64(NET.IP_FROM_STRING('1.0.0.255')) = 16777471 AND NET.IPV4_FROM_INT64(minus) = b'\xff\xff\xff\xff' AND NET.SAFE_IP_FROM_STRING('1.2.3.256') IS NULL AND SAFE.NET.IP_FROM_STRING('1.2.3') IS NULL
 TO_HEX(NET.IP_FROM_STRING('a::ffff:1.2.3.4')) = '000a0000000000000000ffff01020304' AND LENGTH(NET.IP_FROM_STRING('1:2:3:4:5:6:7:8')) = 16 AND NET.SAFE_IP_FROM_STRING('1:2:3') IS NULL AND NET.SAFE_IP_FROM_STRING('1::2::3') IS NULL
 NOT (text NOT LIKE ALL ('H%', 'y%')) AND text NOT LIKE ANY ('H%', 'y%') AND NOT (text NOT LIKE ANY ('H%', '%d'))
+FORMAT('%.2f|%.0f|%.2f|%f|%f|%.1E|%7.1f', 0.125, half, 2.675, nan, -inf, half, 1234.56) = '0.12|2|2.67|nan|-inf|2.5E+00| 1234.6'

@@ -21,3 +21,6 @@ SUBSTR(text, 1, minus)
 (SELECT sku FROM skus)
 ERROR(text)
 biggest + zero + zero + one
+TIMESTAMP_ADD(ts, INTERVAL biggest DAY)
+ROUND(CAST('1e30' AS NUMERIC(38, 1)))
+FORMAT('%x', minus)

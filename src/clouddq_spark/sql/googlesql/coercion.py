@@ -11,6 +11,7 @@ from clouddq_spark.sql.googlesql import types
 from clouddq_spark.sql.googlesql.casts import cast
 from clouddq_spark.sql.googlesql.types import Type, decimal
 from clouddq_spark.sql.googlesql.values import Call, Value, invalid
+from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 _WIDER = {
     "INT64": ("NUMERIC", "FLOAT64"),
@@ -20,6 +21,7 @@ _WIDER = {
     "DATETIME": ("TIMESTAMP",),
     "STRING": ("FLOAT64", "INT64", "NUMERIC", "BOOL", "DATE", "DATETIME", "TIMESTAMP", "TIME"),
 }
+_IMPLICIT = Call("an implicit cast")
 _WHEN_NULL = {"NUMERIC": types.NUMERIC, "ARRAY": types.array_of(types.INT64)}
 
 
@@ -30,18 +32,26 @@ def as_kind(call: Call, value: Value, kinds: Sequence[str]) -> Value:
     for kind in kinds:
         if value.kind == "NULL" or kind in _WIDER.get(value.kind, ()):
             return coerce(value, _WHEN_NULL.get(kind) or Type(kind))
+    if "NUMERIC" in kinds and (literal := _as_decimal(value)):  # As in MOD(price, 0.05).
+        return literal
     raise invalid(f"{call.name} takes {' or '.join(kinds)}, not {value.kind}")
 
 
 def coerce(value: Value, to: Type) -> Value:
     """`value` as that kind. Decimals keep their own digits, which Spark widens exactly."""
     if to.kind == "NUMERIC" and (exact := _as_decimal(value)):
-        return exact
+        return _leaving_room(exact, to.scale)
     if to.kind == "FLOAT64" and value.kind == "INT64" and value.constant is not None:
         return Value(f"({value.constant}D)", to, Decimal(value.constant))
-    if value.kind == "STRING" and to.kind == "NUMERIC":
-        to = types.NUMERIC
-    return cast(Call("an implicit cast"), value, to)
+    return cast(_IMPLICIT, value, to)
+
+
+def _leaving_room(number: Value, scale: int) -> Value:
+    """Where two decimals need over 38 digits together, Spark 4 rounds both to fewer decimals."""
+    room = MOST_DECIMAL_DIGITS - min(scale, types.BIGNUMERIC.scale)
+    if number.type.whole_digits <= room:
+        return number
+    return cast(_IMPLICIT, number, decimal(room, number.type.scale))
 
 
 def _as_decimal(value: Value) -> Value | None:
@@ -71,16 +81,16 @@ def supertype(call: Call, given: Sequence[Type]) -> Type:
     known = [types.FLOAT64 if t == types.FLOAT32 else t for t in given if t.kind != "NULL"]
     kinds = {type.kind for type in known}
     if kinds == {"NUMERIC"}:
-        return decimal(max(t.precision - t.scale for t in known), max(t.scale for t in known))
+        return decimal(max(t.whole_digits for t in known), max(t.scale for t in known))
     if len(kinds) == 1 and len({len(type.fields) for type in known}) == 1:
         columns = zip(*(type.fields for type in known), strict=True)
         fields = [(column[0][0], supertype(call, [t for _, t in column])) for column in columns]
         return Type(known[0].kind, tuple(fields))
     if kinds == {"STRING", "INT64"}:
-        return types.BIGNUMERIC
+        return types.NUMERIC
     for type in known:
         if len(kinds) > 1 and all(type.kind in (k, *_WIDER.get(k, ())) for k in kinds):
-            return types.NUMERIC if type.kind == "NUMERIC" else type
+            return types.full_width(*known) if type.kind == "NUMERIC" else type
     if known:
         raise invalid(f"{call.name} cannot mix {' and '.join(type.kind for type in known[:5])}")
     return types.NULL

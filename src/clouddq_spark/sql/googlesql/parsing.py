@@ -44,6 +44,8 @@ class _Parser(BigQueryParser):
 
     def _parse_array_subquery(self) -> exp.Array:
         array = exp.Array(expressions=[self._parse_statement()])
+        if not isinstance(array.expressions[0], exp.Query):
+            self.raise_error("Expected a query")
         array.meta["subquery"] = True  # Otherwise it looks like `[(SELECT ...)]`.
         return array
 
@@ -92,13 +94,11 @@ def parse(text: str) -> exp.Expr:
         trees = [tree for tree in _Parser(dialect=dialect).parse(tokens, text) if tree]
     except TokenError:
         raise RuleError("The SQL has a quote or a comment that is never closed.") from None
-    except ParseError as error:
-        if isinstance(error.__context__, RecursionError):
+    except (ParseError, RecursionError) as error:
+        if isinstance(error, RecursionError) or isinstance(error.__context__, RecursionError):
             raise RuleError("The SQL is nested too deeply.") from None
         near = error.errors[0]["highlight"] if error.errors else text
         raise RuleError(f"The SQL has a syntax error near {near!r}.") from None
-    except RecursionError:
-        raise RuleError("The SQL is nested too deeply.") from None
     if len(trees) != 1:
         raise RuleError("The SQL must be one expression or one query.")
     holder = exp.Paren(this=trees[0])
@@ -114,6 +114,8 @@ def _check_escapes(tokens: list[Token], text: str) -> None:
     for token in tokens:
         if token.token_type in (TokenType.STRING, TokenType.BYTE_STRING):
             for escaped in re.findall(r"\\(.)", text[token.start : token.end + 1]):
+                if escaped in "uU" and token.token_type == TokenType.BYTE_STRING:
+                    raise invalid(f"bytes cannot hold \\{escaped}")
                 if escaped not in "abfnrtvxXuU0123\\?'\"`":
                     raise invalid(
                         f"\\{escaped} is no escape; write a pattern as a raw string, r'...'"

@@ -116,10 +116,10 @@ class Scope:
         return f"_{name if name.isascii() and name.isalnum() else 't'}_{next(self.numbers)}".lower()
 
     def value(self, node: exp.Expr) -> Value:
-        build = FORMS[exp.Anonymous if as_call(node) else type(node)].build
-        if build is None:
+        form = FORMS.get(exp.Anonymous if as_call(node) else type(node))
+        if form is None or form.build is None:
             raise invalid(f"{node.sql('bigquery')} is out of place")
-        value = build(node, self)
+        value = form.build(node, self)
         if len(value.sql) > MOST_CHARACTERS:
             raise unsupported("An expression as large as this")
         return coerce(value, FLOAT64) if value.type == FLOAT32 else value

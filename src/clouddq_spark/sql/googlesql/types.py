@@ -20,6 +20,10 @@ class Type:
         return self.fields[0][1]
 
     @property
+    def whole_digits(self) -> int:
+        return self.precision - self.scale
+
+    @property
     def spark_names(self) -> list[str]:
         return distinct_names([name for name, _ in self.fields])
 
@@ -43,6 +47,11 @@ def decimal(whole_digits: int, scale: int) -> Type:
     return Type("NUMERIC", precision=min(whole_digits + scale, MOST_DECIMAL_DIGITS), scale=scale)
 
 
+def full_width(*numbers: Type) -> Type:
+    """The type that BigQuery gives a result of these decimals."""
+    return BIGNUMERIC if any(number.scale > NUMERIC.scale for number in numbers) else NUMERIC
+
+
 def distinct_names(names: list[str], reserved: tuple[str, ...] = ()) -> list[str]:
     """Spark needs a name of its own for each column or field, where BigQuery does not."""
     taken = {"", *reserved}
@@ -63,6 +72,7 @@ NUMERIC = decimal(29, 9)
 BIGNUMERIC = decimal(20, 18)
 FLOAT32 = Type("FLOAT32")  # Widened as soon as it is read.
 FOREIGN = Type("FOREIGN")  # A Spark type that BigQuery lacks, such as a map.
+TEMPORAL_KINDS = ("TIMESTAMP", "DATETIME", "DATE", "TIME")
 
 _SPARK_NAMES = {
     "NULL": "VOID",

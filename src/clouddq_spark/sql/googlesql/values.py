@@ -1,6 +1,7 @@
 """A translated expression, and the means to build one from others."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,6 +14,7 @@ from clouddq_spark.sql.quoting import ident, literal
 
 # Repeated text is faster than a lambda, which Spark does not compile, but nesting multiplies it.
 MOST_REPEATED_CHARACTERS = 1500
+_QUOTED = re.compile(r"'[^'\\]*(?:\\.[^'\\]*)*'|`[^`]*`")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ def unsupported(what: str) -> RuleError:
         f"{what} is not supported in GoogleSQL rules. "
         "Set `sql_dialect: spark` on the entity to write its rules in Spark SQL."
     )
+
+
+def not_constant(name: str, kind: str) -> RuleError:
+    return unsupported(f"{name} with a {kind.replace('_', ' ')} that is not a constant")
 
 
 def invalid(problem: str) -> RuleError:
@@ -110,7 +116,7 @@ def int32(value: Value) -> str:
 
 
 def has_subquery(sql: object) -> bool:
-    return "SELECT " in str(sql)
+    return "SELECT " in str(sql) and "SELECT " in _QUOTED.sub("", str(sql))
 
 
 def variable(*around: object) -> str:

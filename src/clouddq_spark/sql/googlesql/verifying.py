@@ -6,7 +6,7 @@ from clouddq_spark.sql.googlesql.call_nodes import as_call
 from clouddq_spark.sql.googlesql.registry import FORMS, READERS, find_function
 from clouddq_spark.sql.googlesql.syntax.calls import take_apart
 from clouddq_spark.sql.googlesql.syntax.operands import target_type
-from clouddq_spark.sql.googlesql.values import invalid, unsupported
+from clouddq_spark.sql.googlesql.values import invalid, not_constant, unsupported
 
 _LONGEST_QUOTE = 60
 
@@ -24,10 +24,10 @@ def verify(tree: exp.Expr) -> None:
 
 def _verify_call(name: str, written: list[exp.Expr]) -> None:
     function, _ = find_function(name)
-    if function is None and not name.upper().endswith(" UNNEST"):
-        raise unsupported(f"The function {name}")
-    if function is None:
+    if name.upper().endswith(" UNNEST") and len(written) == 1:
         return
+    if function is None:
+        raise unsupported(f"The function {name}")
     arguments, _ = take_apart(function, written)
     for (kind, *_), argument in zip(function.parameters(len(arguments)), arguments, strict=True):
         if kind == "span" and not isinstance(argument, exp.Interval):
@@ -40,7 +40,7 @@ def _verify_constant(node: exp.Expr, kind: str, name: str) -> None:
     if node.is_string or isinstance(node, exp.RawString | exp.Var):
         READERS[kind](node.name)
     elif node.find(exp.Column):
-        raise unsupported(f"{name} with a {kind.replace('_', ' ')} that is not a constant")
+        raise not_constant(name, kind)
 
 
 def _verify_form(node: exp.Expr) -> None:
@@ -51,6 +51,8 @@ def _verify_form(node: exp.Expr) -> None:
         if part and key not in form.parts:
             first = part[0] if isinstance(part, list) else part
             raise unsupported(_quoted(first) if isinstance(first, exp.Expr) else _word(key, part))
+    if isinstance(node, exp.Bracket | exp.Unnest) and len(node.expressions) != 1:
+        raise invalid(f"{_quoted(node)} must have one value in its brackets")
     if isinstance(node, exp.Cast):
         target_type(node)
         if written := node.args.get("format"):

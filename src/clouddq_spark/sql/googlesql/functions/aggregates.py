@@ -3,10 +3,18 @@
 from dataclasses import replace
 
 from clouddq_spark.sql.googlesql.aggregation import Aggregation, Elements
-from clouddq_spark.sql.googlesql.functions.arithmetic import calculate, full_width, ieee_divide
+from clouddq_spark.sql.googlesql.functions.arithmetic import calculate, ieee_divide
 from clouddq_spark.sql.googlesql.functions.comparisons import SortKey
 from clouddq_spark.sql.googlesql.registry import function
-from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, INT64, STRING, array_of, decimal
+from clouddq_spark.sql.googlesql.types import (
+    BOOL,
+    FLOAT64,
+    INT64,
+    STRING,
+    array_of,
+    decimal,
+    full_width,
+)
 from clouddq_spark.sql.googlesql.values import (
     Value,
     constant,
@@ -16,6 +24,7 @@ from clouddq_spark.sql.googlesql.values import (
     sharing,
     struct,
 )
+from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 _MOST_QUANTILES = 10_000
 
@@ -57,8 +66,11 @@ def total(call: Aggregation, value: Value) -> Value:
         exact = Value(f"CAST({value} AS DECIMAL(19, 0))", decimal(19, 0))
         sql = call.of("sum", exact)
         return Value(call.checked(f"try_cast({sql} AS BIGINT)", "INT64 overflow", sql), INT64)
-    type = decimal(value.type.precision - value.type.scale + 10, value.type.scale)
-    return Value(f"CAST({call.of('sum', value)} AS {type.spark})", type)
+    type = decimal(value.type.whole_digits + 10, value.type.scale)
+    sql = f"CAST({call.of('sum', value)} AS {type.spark})"
+    if type.precision == MOST_DECIMAL_DIGITS:  # Outside ANSI mode, an overflow gives NULL.
+        sql = call.checked(sql, "NUMERIC overflow", replace(call, distinct=False).of("max", value))
+    return Value(sql, type)
 
 
 @function("AVG", "NUMBER", "aggregate")
@@ -68,7 +80,7 @@ def average(call: Aggregation, value: Value) -> Value:
     # Spark's own average keeps only four more decimals than the column has.
     size = Value(f"nullif({count(call, value)}, 0)", INT64)
     mean = sharing(lambda *both: calculate(call, "/", *both), total(call, value), size)
-    return Value(mean.sql, full_width(value))
+    return Value(mean.sql, full_width(value.type))
 
 
 @function("VARIANCE VAR_SAMP VAR_POP STDDEV STDDEV_SAMP STDDEV_POP", "FLOAT64", "aggregate")

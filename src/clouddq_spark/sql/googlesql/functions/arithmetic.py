@@ -1,11 +1,12 @@
 """Arithmetic that never wraps around, divides by zero or drops NUMERIC's digits in silence."""
 
 from dataclasses import replace
+from functools import partial
 
 from clouddq_spark.sql.googlesql.coercion import as_kind, coerce, unify
 from clouddq_spark.sql.googlesql.registry import function
-from clouddq_spark.sql.googlesql.types import BIGNUMERIC, FLOAT64, INT64, NUMERIC, Type, decimal
-from clouddq_spark.sql.googlesql.values import Call, Value, constant, listed
+from clouddq_spark.sql.googlesql.types import FLOAT64, INT64, NUMERIC, Type, decimal, full_width
+from clouddq_spark.sql.googlesql.values import Call, Value, constant, listed, sharing
 from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 NUMBERS = ("FLOAT64", "INT64", "NUMERIC")
@@ -33,16 +34,11 @@ def _dividing(call: Call, a: Value, b: Value, result: str) -> str:
     return result if b.constant else call.unless(f"{b} = 0", "division by zero", result, a)
 
 
-def full_width(*numbers: Value) -> Type:
-    """The type that BigQuery gives a result of these decimals."""
-    return BIGNUMERIC if any(x.type.scale > NUMERIC.scale for x in numbers) else NUMERIC
-
-
 def _calculate_exactly(call: Call, sign: str, a: Value, b: Value) -> Value:
-    wholes = [x.type.precision - x.type.scale for x in (a, b)]
+    wholes = [a.type.whole_digits, b.type.whole_digits]
     scales = [a.type.scale, b.type.scale]
     whole, scale = (sum(wholes) + 1, sum(scales)) if sign == "*" else (max(wholes) + 1, max(scales))
-    result = full_width(a, b)
+    result = full_width(a.type, b.type)
     if sign != "/" and whole + scale <= MOST_DECIMAL_DIGITS and scale <= result.scale:
         return Value(f"({a} {sign} {b})", decimal(whole, scale))
     # Spark rounds a result to as few as 6 decimals if its operands' types are wide, whatever
@@ -73,7 +69,8 @@ def long_sum(signs: list[str], *terms: Value) -> Value:
     """Many integers or decimals, checked once. A check at each step would nest too deeply."""
     call = Call("+")
     decimals = [coerce(term, NUMERIC) for term in terms]
-    result = INT64 if all(term.type == INT64 for term in terms) else full_width(*decimals)
+    given = [term.type for term in terms]
+    result = INT64 if set(given) == {INT64} else full_width(*given)
     # Each level of a balanced sum takes one more digit.
     room = MOST_DECIMAL_DIGITS - len(terms).bit_length() - result.scale
     narrow = decimal(room, result.scale).spark
@@ -117,12 +114,14 @@ def ieee_divide(call: Call, a: Value, b: Value) -> Value:
 
 @function("DIV", "INT64|NUMERIC INT64|NUMERIC")
 def div(call: Call, a: Value, b: Value) -> Value:
-    quotient = f"(CAST({a} AS BIGINT) DIV {b})" if a.kind == "INT64" else f"({a} DIV {b})"
+    if "NUMERIC" in (a.kind, b.kind):  # Spark's DIV would wrap around at 64 bits.
+        multiple = sharing(partial(calculate, call, "-"), a, mod(call, a, b))
+        return sharing(partial(calculate, call, "/"), multiple, b)
+    quotient = f"(CAST({a} AS BIGINT) DIV {b})"
     if (b.constant or -1) == -1:
         overflows = f"{a} = {-(2**63)} AND {b} = -1"
         quotient = call.unless(overflows, "INT64 overflow", quotient)
-    result = Value(_dividing(call, a, b, quotient), INT64)
-    return result if a.kind == b.kind == "INT64" else coerce(result, NUMERIC)
+    return Value(_dividing(call, a, b, quotient), INT64)
 
 
 @function("MOD", "INT64|NUMERIC INT64|NUMERIC")

@@ -74,15 +74,19 @@ def generate_array(call: Call, *given: Value) -> Value:
 @function("GENERATE_TIMESTAMP_ARRAY", "TIMESTAMP TIMESTAMP span")
 def generate_dates(call: Call, start: Value, end: Value, span: dates.Span | None = None) -> Value:
     step = span or dates.Span(constant(1), "DAY")
-    if step.part in MONTHS:
-        distance = dates.difference(call, end, start, "MONTH").sql
-        steps = _steps(call, distance, f"({step.count} * {MONTHS[step.part]})", "{} DIV {}")
-    else:
-        steps = _steps(call, f"({micros(end)} - {micros(start)})", step.value(), "{} DIV {}")
 
     def term(n: Value) -> Value:
         return dates.add(call, start, dates.Span(Value(f"({n} * {step.count})", INT64), step.part))
 
-    terms = Value(each(steps, term), array_of(start.type))
+    if step.part in MONTHS:
+        distance = dates.difference(call, end, start, "MONTH").sql
+        steps = _steps(call, distance, f"({step.count} * {MONTHS[step.part]})", "{} DIV {}")
+        # Each date follows from the last, so after February the 31st stays the 28th or 29th.
+        following = dates.add(call, Value("element_at(_d, -1)", start.type), step)
+        sql = f"aggregate({steps}, array({start}), (_d, _n) -> concat(_d, array({following})))"
+    else:
+        steps = _steps(call, f"({micros(end)} - {micros(start)})", step.value(call), "{} DIV {}")
+        sql = each(steps, term)
+    terms = Value(sql, array_of(start.type))
     within = each(terms, lambda x: f"IF({step.count} > 0, {x} <= {end}, {x} >= {end})", "filter")
     return Value(within, terms.type)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clouddq_spark.sql.googlesql import clock
 from clouddq_spark.sql.googlesql.casts import cast, zone_or
 from clouddq_spark.sql.googlesql.registry import function, reader
-from clouddq_spark.sql.googlesql.types import STRING, TIME, TIMESTAMP, Type
+from clouddq_spark.sql.googlesql.types import STRING, TEMPORAL_KINDS, TIME, TIMESTAMP, Type
 from clouddq_spark.sql.googlesql.values import Call, Value, let, listed, unsupported
 from clouddq_spark.sql.quoting import literal
 
@@ -191,15 +191,15 @@ def _assemble(call: Call, found: dict[str, str], type: Type, zone: Value | None)
     if "epoch" in found:
         return cast(call, Value(f"timestamp_seconds({found['epoch']})", TIMESTAMP), type).sql
     day = "'1970-01-01'" if type == TIME else _day(found)
-    if type.kind == "DATE":
-        return f"try_cast({day} AS DATE)"
     hour = found.get("hour", "0")
     if "hour_12" in found:
         hour = f"{found['hour_12']} + {found.get('half', 0)}"
     parts = [day, "' '", hour, "':'", found.get("minute", "0"), "':'", found.get("second", "0")]
     if type == TIMESTAMP:
         parts += ["' '", zone_or(found.get("zone", "''"), zone or "'UTC'")]
-    return f"try_cast(concat({listed(parts)}) AS {type.spark})"
+    # Spark's cast to DATE would pass over a time that does not exist.
+    via = "TIMESTAMP_NTZ" if type.kind == "DATE" else type.spark
+    return f"CAST(try_cast(concat({listed(parts)}) AS {via}) AS {type.spark})"
 
 
 def _day(found: dict[str, str]) -> str:
@@ -237,7 +237,9 @@ def read_cast_format(text: str) -> list[str]:
     for word, quoted, other in re.findall(rf'(?is)(?!SSSSS)({known})|"([^"]*)"|(.)', text):
         if other not in "-./,';: ":
             raise unsupported(f"CAST with FORMAT {text!r}")
-        if word.upper().startswith("MON") and not word.istitle():
+        if word in ("am", "pm"):
+            pieces.append("%P")
+        elif word.upper().startswith("MON") and not word.istitle():
             pieces.append(_CAST_ELEMENTS[word.upper()] + ("^" if word[0].isupper() else "_"))
         else:
             pieces.append(_CAST_ELEMENTS.get(word.upper()) or (quoted + other).replace("%", "%%"))
@@ -251,9 +253,8 @@ for _month in ("%B", "%b"):
 
 
 def cast_with_format(call: Call, pieces: list[str], value: Value, to: Type) -> Value:
-    temporal = ("DATE", "DATETIME", "TIME", "TIMESTAMP")
-    if value.type == STRING and to.kind in temporal:
+    if value.type == STRING and to.kind in TEMPORAL_KINDS:
         return read(replace(call, name=f"PARSE_{to.kind}"), pieces, value)
-    if value.kind in temporal and to == STRING:
+    if value.kind in TEMPORAL_KINDS and to == STRING:
         return write(call, pieces, value)
     raise unsupported(f"CAST from {value.kind} to {to.kind} with FORMAT")

@@ -8,7 +8,16 @@ from clouddq_spark.sql.googlesql.casts import cast, timestamp_from_text
 from clouddq_spark.sql.googlesql.clock import MICROS, MONTHS, civil, date_of, instant, micros
 from clouddq_spark.sql.googlesql.coercion import as_kind, unify
 from clouddq_spark.sql.googlesql.registry import function, reader, templates
-from clouddq_spark.sql.googlesql.types import DATE, DATETIME, INT64, INTERVAL, TIME, TIMESTAMP, Type
+from clouddq_spark.sql.googlesql.types import (
+    DATE,
+    DATETIME,
+    INT64,
+    INTERVAL,
+    TEMPORAL_KINDS,
+    TIME,
+    TIMESTAMP,
+    Type,
+)
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
@@ -21,6 +30,7 @@ from clouddq_spark.sql.googlesql.values import (
 
 _WEEKDAYS = ["SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"]
 _WEEK_STARTS = {"WEEK": 1, "ISOWEEK": 2} | {f"WEEK({d})": n for n, d in enumerate(_WEEKDAYS, 1)}
+_MOST_DAYS = 10_000 * 366
 _TIME_PARTS = [part for part in MICROS if part != "DAY"]
 _FIELDS = {
     "DAY": "day({})",
@@ -154,10 +164,12 @@ class Span:
     def days(self) -> int | None:
         return {"DAY": 1, "WEEK": 7}.get(self.part)
 
-    def value(self) -> Value:
+    def value(self, call: Call) -> Value:
         """Its length, in which a month has 30 days, as when BigQuery compares intervals."""
         days = self.days or 30 * MONTHS.get(self.part, 0)
-        return Value(f"({self.count} * {days * MICROS['DAY'] or MICROS[self.part]}L)", INTERVAL)
+        unit = days * MICROS["DAY"] or MICROS[self.part]
+        most = _MOST_DAYS * MICROS["DAY"] // unit
+        return Value(_within(call, self.count, most, f"({self.count} * {unit}L)"), INTERVAL)
 
 
 def add(call: Call, value: Value, span: Span, sign: str = "") -> Value:
@@ -170,7 +182,7 @@ def add(call: Call, value: Value, span: Span, sign: str = "") -> Value:
         return Value(f"({value} + {months})", value.type)
     if value.kind == "DATE" and span.days:
         return Value(f"date_add({value}, {_small(call, span.count, sign, span.days)})", DATE)
-    return shift(value, span.value(), sign)
+    return shift(value, span.value(call), sign)
 
 
 def shift(value: Value, interval: Value, sign: str) -> Value:
@@ -178,10 +190,13 @@ def shift(value: Value, interval: Value, sign: str) -> Value:
 
 
 def _small(call: Call, count: Value, sign: str, factor: int) -> str:
-    most = 10_000 * 366
+    return _within(call, count, _MOST_DAYS, f"(CAST({sign}{count} AS INT) * {factor})")
+
+
+def _within(call: Call, count: Value, most: int, sql: str) -> str:
+    """Outside ANSI mode, Spark would let a larger count wrap around."""
     if count.constant is not None and abs(count.constant) <= most:
-        return str(count.constant * factor * (-1 if sign == "-" else 1))
-    sql = f"CAST({sign}{count} AS INT) * {factor}"
+        return sql
     return call.unless(f"{count} NOT BETWEEN -{most} AND {most}", "a date out of range", sql)
 
 
@@ -198,7 +213,7 @@ def bucket(call: Call, value: Value, width: Span, origin: Value | None = None) -
         raise unsupported(f"{call.name} by months, or by a width that is not a positive constant,")
     _check_part(call, value, width.part)
     start = cast(call, origin or constant("1950-01-01"), value.type)
-    excess = f"pmod({micros(value)} - {micros(start)}, {width.value()})"
+    excess = f"pmod({micros(value)} - {micros(start)}, {width.value(call)})"
     return cast(call, _shifted(value, f"(-{excess})"), value.type)
 
 
@@ -232,7 +247,7 @@ def _from_numbers(call: Call, layout: str, spark_type: str, *given: Value) -> st
 def _local(call: Call, value: Value, zone: Value | None, *others: Value) -> Value:
     if others:
         raise invalid(f"{call.name} does not take {len(others) + 2} arguments")
-    value = as_kind(call, value, ["TIMESTAMP", "DATETIME", "DATE", "TIME"])
+    value = as_kind(call, value, TEMPORAL_KINDS)
     return civil(value, zone and as_kind(call, zone, ["STRING"]))
 
 

@@ -4,11 +4,22 @@ import json
 import re
 
 from clouddq_spark.sql.googlesql.casts import as_text, cast
+from clouddq_spark.sql.googlesql.coercion import as_kind
 from clouddq_spark.sql.googlesql.registry import function, reader
-from clouddq_spark.sql.googlesql.types import BOOL, FLOAT64, INT64, JSON, STRING, Type, array_of
+from clouddq_spark.sql.googlesql.types import (
+    BOOL,
+    FLOAT64,
+    INT64,
+    JSON,
+    STRING,
+    TEMPORAL_KINDS,
+    Type,
+    array_of,
+)
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
+    constant,
     each,
     let,
     listed,
@@ -18,6 +29,8 @@ from clouddq_spark.sql.googlesql.values import (
 from clouddq_spark.sql.quoting import literal
 
 _STEP = r"""\.([^."'\[\]*?]+)|\."([^"'?*]+)"|\['([^'?*]+)'\]|\[(\d+)\]"""
+_UNUSABLE_KEY = r"['?]|^[*]?\z"
+_SUBSCRIPT = Call("a JSON subscript")
 
 
 @reader("json_path")
@@ -48,10 +61,11 @@ def _scalar(fragment: str) -> str:
 
 @function("JSON_QUERY JSON_EXTRACT", "STRING|JSON json_path")
 def query(call: Call, document: Value, path: str) -> Value:
-    fragment = _fragment(document, path)
-    return Value(
-        f"nullif({fragment}, 'null')" if document.type == STRING else fragment, document.type
-    )
+    if document.type == STRING:
+        return Value(f"nullif({_fragment(document, path)}, 'null')", STRING)
+    if to_key := re.fullmatch(r"(?s)(.*)\['([^']*)'\]", path):
+        return member(Value(_fragment(document, to_key[1]), JSON), constant(to_key[2]))
+    return Value(_fragment(document, path), JSON)
 
 
 @function("JSON_VALUE JSON_EXTRACT_SCALAR", "STRING|JSON json_path?")
@@ -81,9 +95,18 @@ def value_array(call: Call, document: Value, path: str = "") -> Value:
 
 def member(document: Value, key: Value) -> Value:
     """`document.key`, `document['key']` or `document[0]`."""
-    opening, closing = ("[", "]") if key.type == INT64 else ("['", "']")
-    path = f"concat({literal('$[*]' + opening)}, {key}, {literal(closing)})"
-    return Value(_at(document, path), JSON)
+    if key.type == INT64:
+        return Value(_at(document, f"concat('$[*][', {key}, ']')"), JSON)
+    return sharing(_by_key, document, as_kind(_SUBSCRIPT, key, ["STRING"]))
+
+
+def _by_key(document: Value, key: Value) -> Value:
+    found = _at(document, rf"concat('$[*][\'', {key}, '\']')")
+    # To Spark, a key that holds JSON's null is absent.
+    present = f"array_contains(json_object_keys({document}), {key})"
+    sql = f"coalesce({found}, IF({present}, 'null', NULL))"
+    unusable = f"{key} RLIKE {literal(_UNUSABLE_KEY)}"
+    return Value(_SUBSCRIPT.unless(unusable, "a key that Spark cannot look up", sql), JSON)
 
 
 @function("PARSE_JSON", "STRING")
@@ -150,7 +173,7 @@ def _written_scalar(given: Value) -> str:
     if given.kind in ("STRING", "BYTES"):
         return f"regexp_extract(to_json(array({given})), '(?s).(.*).', 1)"
     text = as_text(given).sql
-    if given.kind in ("DATE", "TIME", "DATETIME", "TIMESTAMP"):
+    if given.kind in TEMPORAL_KINDS:
         return f"""concat('"', replace(replace({text}, ' ', 'T'), '+00', 'Z'), '"')"""
     if given.kind in ("INT64", "NUMERIC"):
         exact = f"{given} BETWEEN -{2**53} AND {2**53} AND {given} % 1 = 0"

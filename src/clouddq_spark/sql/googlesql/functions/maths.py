@@ -2,9 +2,16 @@
 
 from clouddq_spark.sql.googlesql.casts import cast
 from clouddq_spark.sql.googlesql.coercion import coerce, unify
-from clouddq_spark.sql.googlesql.functions.arithmetic import full_width
 from clouddq_spark.sql.googlesql.registry import function, reader, templates
-from clouddq_spark.sql.googlesql.types import BIGNUMERIC, BOOL, FLOAT64, INT64, NUMERIC, STRING
+from clouddq_spark.sql.googlesql.types import (
+    BIGNUMERIC,
+    BOOL,
+    FLOAT64,
+    INT64,
+    NUMERIC,
+    STRING,
+    full_width,
+)
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
@@ -47,7 +54,8 @@ def parse_numeric(call: Call, text: Value) -> Value:
 
 @function("SIGN", "NUMBER")
 def sign(call: Call, value: Value) -> Value:
-    return Value(f"CAST(signum({value}) AS {value.type.spark})", value.type)
+    type = full_width(value.type) if value.kind == "NUMERIC" else value.type
+    return Value(f"CAST(signum({value}) AS {type.spark})", type)
 
 
 @reader("rounding_mode")
@@ -79,8 +87,9 @@ def _to_digits(call: Call, value: Value, digits: Value | None, template: str) ->
             raise unsupported(f"{call.name} of a NUMERIC to a varying number of digits")
         if digits.constant >= value.type.scale:
             return value
-        type = full_width(value)
-        return Value(f"CAST({template.format(value, digits.constant)} AS {type.spark})", type)
+        type = full_width(value.type)
+        attempt = f"try_cast({template.format(value, digits.constant)} AS {type.spark})"
+        return Value(call.checked(attempt, "NUMERIC overflow", value, type=type), type)
 
     def whole(x: Value) -> str:
         # Given a scale, ceil and floor go through a decimal too small for a tiny double.
@@ -105,15 +114,16 @@ def _real(call: Call, formula: str, undefined: str, *given: Value) -> Value:
     )
     result = Value(sql, FLOAT64)
     exact = unify(call, given)[1].kind == "NUMERIC"
-    return cast(call, result, full_width(*given)) if exact else result
+    return cast(call, result, full_width(*(x.type for x in given))) if exact else result
 
 
 _LOG_UNDEFINED = f"{{0}} <= 0 AND {finite('{0}')}"
 _PARTIAL = {
     "SQRT": ("sqrt({0})", "{0} < 0"),
     "EXP": ("exp({0})", f"{finite('{0}')} AND exp({{0}}) = {INFINITY}"),
-    "LN": ("ln({0})", _LOG_UNDEFINED),
-    "LOG10": ("log10({0})", _LOG_UNDEFINED),
+    # Minus infinity gives NaN, where Spark gives NULL.
+    "LN": ("coalesce(ln({0}), {0} * 0)", _LOG_UNDEFINED),
+    "LOG10": ("coalesce(log10({0}), {0} * 0)", _LOG_UNDEFINED),
     "ASIN": ("asin({0})", "abs({0}) > 1 AND NOT isnan({0})"),
     "ACOSH": ("acosh({0})", "{0} < 1"),
     "ATANH": ("atanh({0})", "abs({0}) >= 1 AND NOT isnan({0})"),

@@ -31,8 +31,12 @@ def _successive(pattern: JavaPattern) -> str:
 def extract(call: Call, text: Value, pattern: JavaPattern, *rest: Value) -> Value:
     java, group = literal(pattern.text), _group(call, pattern)
     if not rest:
-        sql = f"IF({text} RLIKE {java}, regexp_extract({text}, {java}, {group}), NULL)"
-        return Value(sql, STRING)
+        found, matched = f"regexp_extract({text}, {java}, {group})", f"{text} RLIKE {java}"
+        if group:
+            # Spark gives '' for a group that took no part, but a reference to that group fails.
+            took_part = literal(rf"\A(?>(?s:.*?)(?:{pattern.text}))\1")
+            matched = f"{found} <> '' OR {text} RLIKE {took_part}"
+        return Value(f"IF({matched}, {found}, NULL)", STRING)
     position, occurrence, *_ = *rest, constant(1)
     tail = Value(f"substr({text}, {int32(position)})", STRING)
     nth = f"get({extract_all(call, tail, pattern)}, {int32(occurrence)} - 1)"

@@ -201,11 +201,11 @@ def format_(call: Call, pieces: list[str], *values: Value) -> Value:
         raise invalid(f"FORMAT has {len(slots)} specifiers and {len(values)} values")
     parts = [literal(piece.replace("%%", "%")) for piece in pieces]
     for slot, value in zip(slots, values, strict=True):
-        parts[slot] = _formatted(pieces[slot], value)
+        parts[slot] = _formatted(call, pieces[slot], value)
     return Value(f"concat({listed(parts)})", STRING)
 
 
-def _formatted(specifier: str, value: Value) -> str:
+def _formatted(call: Call, specifier: str, value: Value) -> str:
     letter = specifier[-1]
     if letter == "t":
         text = as_text(value).sql
@@ -217,4 +217,14 @@ def _formatted(specifier: str, value: Value) -> str:
         raise invalid(f"FORMAT's {specifier} does not take {value.kind}")
     java = literal(specifier.replace("'", ",").replace("i", "d"))
     argument = value if wanted else f"CAST({value} AS DOUBLE)"
-    return f"IF({value} IS NULL, NULL, format_string({java}, {argument}))"
+    if letter == "f" and value.kind == "FLOAT64":
+        # format_string rounds the shortest decimal spelling up; C rounds the exact value to even.
+        decimals = specifier[:-1].partition(".")[2] or "6"
+        rounded = f"replace(format_number({value}, {decimals}), ',', '')"
+        argument = f"coalesce(try_cast({rounded} AS DOUBLE), {value})"
+    text = f"format_string({java}, {argument})"
+    if value.kind == "FLOAT64":
+        text = f"{'upper' if letter == 'E' else 'lower'}(replace({text}, 'inity', ''))"
+    elif letter in "oxX":
+        text = call.at_least(0, value, text)
+    return f"IF({value} IS NULL, NULL, {text})"

@@ -6,9 +6,8 @@ from clouddq_spark.sql.googlesql.aggregation import Aggregation, Window
 from clouddq_spark.sql.googlesql.casts import cast
 from clouddq_spark.sql.googlesql.coercion import unify
 from clouddq_spark.sql.googlesql.functions.aggregates import at_fraction, ranked
-from clouddq_spark.sql.googlesql.functions.arithmetic import full_width
 from clouddq_spark.sql.googlesql.registry import function
-from clouddq_spark.sql.googlesql.types import FLOAT64, INT64
+from clouddq_spark.sql.googlesql.types import FLOAT64, INT64, full_width
 from clouddq_spark.sql.googlesql.values import Value, constant, let, listed, unsupported
 
 
@@ -48,7 +47,7 @@ def percentile_cont(call: Aggregation, value: Value, fraction: Value) -> Value:
     if call.ignore_nulls is False:
         raise unsupported("PERCENTILE_CONT with RESPECT NULLS")
     result = Value(call.of("percentile", value, fraction), FLOAT64)
-    return cast(call, result, full_width(value)) if value.kind == "NUMERIC" else result
+    return cast(call, result, full_width(value.type)) if value.kind == "NUMERIC" else result
 
 
 @function("PERCENTILE_DISC", "ANY FLOAT64", "window")

@@ -19,6 +19,7 @@ from clouddq_spark.sql.googlesql.values import (
     constant,
     invalid,
     listed,
+    not_constant,
     sharing,
     unsupported,
 )
@@ -43,11 +44,14 @@ def take_apart(function: Function, written: list[exp.Expr]) -> tuple[list[exp.Ex
     while arguments and isinstance(arguments[-1], (*_MODIFIERS, exp.Distinct)):
         modifier = arguments.pop()
         modifiers[type(modifier)] = modifier
-        arguments += modifier.expressions if isinstance(modifier, exp.Distinct) else [modifier.this]
+        inside = modifier.expressions if isinstance(modifier, exp.Distinct) else [modifier.this]
+        arguments += filter(None, inside)
     if modifiers and function.role == "scalar":
         raise invalid(f"{function.name} is not an aggregate")
     if exp.HavingMax in modifiers and function.name != "ANY_VALUE":
         raise unsupported(f"{function.name} with HAVING")
+    if exp.Limit in modifiers and not function.name.endswith("_AGG"):
+        raise invalid(f"{function.name} takes no LIMIT")
     return arguments, modifiers
 
 
@@ -57,9 +61,7 @@ def _argument(call: Call, node: exp.Expr, kinds: list[str], scope: Scope) -> Any
     if kinds[0] in READERS:
         text = node.name if isinstance(node, exp.Var) else scope.value(node).constant
         if not isinstance(text, str):
-            raise unsupported(
-                f"{call.name} with a {kinds[0].replace('_', ' ')} that is no constant"
-            )
+            raise not_constant(call.name, kinds[0])
         return READERS[kinds[0]](text)
     if isinstance(node, exp.Star) and call.name == "COUNT":
         return constant(1)

@@ -1,5 +1,7 @@
 """Literals, names, fields, elements and casts."""
 
+import math
+import re
 from decimal import Decimal
 
 from sqlglot import exp
@@ -11,7 +13,7 @@ from clouddq_spark.sql.googlesql.coercion import as_kind, unify
 from clouddq_spark.sql.googlesql.functions import arrays, date_formats, dates, json
 from clouddq_spark.sql.googlesql.registry import clause, form
 from clouddq_spark.sql.googlesql.scopes import Scope, named
-from clouddq_spark.sql.googlesql.types import NULL, Type, array_of, from_bigquery, from_spark
+from clouddq_spark.sql.googlesql.types import BYTES, NULL, Type, array_of, from_bigquery, from_spark
 from clouddq_spark.sql.googlesql.values import (
     Call,
     Value,
@@ -22,6 +24,7 @@ from clouddq_spark.sql.googlesql.values import (
     struct,
     unsupported,
 )
+from clouddq_spark.sql.quoting import MOST_DECIMAL_DIGITS
 
 clause(exp.Identifier, parts="quoted")
 clause(exp.Var)
@@ -34,20 +37,30 @@ def literal_(node: exp.Expr, scope: Scope) -> Value:
     if not node.is_number:
         return constant(node.name)
     if not node.name.isdecimal():
-        return constant(Decimal(node.name))
-    if len(node.name) > 19 or int(node.name) >= 2**63 + isinstance(node.parent, exp.Neg):
-        raise invalid(f"{node.name} is too large for an INT64")
-    return constant(int(node.name))
+        return _float(node.name)
+    return _integer(node, 10)
+
+
+def _float(text: str) -> Value:
+    if not re.fullmatch(r"\d*\.?\d*([eE][+-]?\d+)?", text) or math.isinf(float(text)):
+        raise invalid(f"{text} is no FLOAT64")
+    return constant(Decimal(text if float(text) else 0))
+
+
+def _integer(node: exp.Expr, base: int) -> Value:
+    if len(node.name) > 19 or int(node.name, base) >= 2**63 + isinstance(node.parent, exp.Neg):
+        raise invalid(f"{node.sql('bigquery')} is too large for an INT64")
+    return constant(int(node.name, base))
 
 
 @form(exp.HexString, "Hexadecimal integers", "is_integer")
 def hexadecimal(node: exp.Expr, scope: Scope) -> Value:
-    return constant(int(node.name, 16))
+    return _integer(node, 16)
 
 
 @form(exp.ByteString, "Bytes: `b'...'`", "is_bytes")
 def bytes_(node: exp.Expr, scope: Scope) -> Value:
-    return Value(f"X'{node.name.encode('latin-1').hex()}'", Type("BYTES"))
+    return Value(f"X'{node.name.encode('latin-1').hex()}'", BYTES)
 
 
 @form(exp.Boolean, "`TRUE`, `FALSE`")
@@ -85,7 +98,7 @@ def interval(node: exp.Expr, scope: Scope) -> Value:
     written = span(node, scope)
     if written.part in MONTHS and not isinstance(node.parent, exp.Predicate):
         raise unsupported(f"`{node.sql('bigquery')}`, unless it is added to a date or compared,")
-    return written.value()
+    return written.value(Call("INTERVAL"))
 
 
 @form(exp.Column, "Columns, fields of structs, and a table's name for its row", "table db catalog")
@@ -147,10 +160,21 @@ def struct_(node: exp.Expr, scope: Scope) -> Value:
 
 
 def target_type(node: exp.Cast) -> Type:
-    type = from_bigquery(node.to)
-    if "FOREIGN" in type.spark:
+    sizes_fit = all(map(_has_usable_size, node.to.find_all(exp.DataType)))
+    if not sizes_fit or "FOREIGN" in (type := from_bigquery(node.to)).spark:
         raise unsupported(f"The type {node.to.sql('bigquery')}")
     return type
+
+
+def _has_usable_size(written: exp.DataType) -> bool:
+    """Only a decimal's precision and scale are kept, as far as Spark has them."""
+    if not written.expressions or written.is_type("array", "struct"):
+        return True
+    sizes = [part.name for part in written.expressions]
+    if not (written.is_type("decimal", "bigdecimal") and all(map(str.isdecimal, sizes))):
+        return False
+    precision, scale, *_ = *map(float, sizes), 0
+    return max(scale, 1) <= precision <= MOST_DECIMAL_DIGITS
 
 
 @form(exp.Cast, "`CAST`, with or without `FORMAT`; literals such as `DATE '...'`", "to format safe")

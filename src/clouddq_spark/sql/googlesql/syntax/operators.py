@@ -14,13 +14,12 @@ from clouddq_spark.sql.googlesql.functions.comparisons import compare, joined
 from clouddq_spark.sql.googlesql.registry import clause, form
 from clouddq_spark.sql.googlesql.scopes import Scope
 from clouddq_spark.sql.googlesql.syntax.operands import span
-from clouddq_spark.sql.googlesql.types import BOOL, INT64, INTERVAL, NULL
+from clouddq_spark.sql.googlesql.types import BOOL, INT64, INTERVAL, NULL, TEMPORAL_KINDS
 from clouddq_spark.sql.googlesql.values import Call, Value, each, sharing, unsupported
 
 _COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _LONG_SUM = 3  # This many signs, or more.
 _BITWISE = {exp.BitwiseAnd: "&", exp.BitwiseOr: "|", exp.BitwiseXor: "^"}
-_TIMES = ("DATE", "DATETIME", "TIMESTAMP", "TIME")
 
 clause(exp.If, parts="true")
 clause(exp.AtTimeZone, parts="zone")
@@ -56,8 +55,10 @@ def _bitwise(template: str, *given: Value) -> Value:
 
 
 def _shift(name: str, value: Value, bits: Value) -> Value:
-    shifted = f"IF({{1}} > 63, 0 * {{0}}, {name}(CAST({{0}} AS BIGINT), CAST({{1}} AS INT)))"
-    return Value(Call("a shift").at_least(0, bits, _bitwise(shifted, value, bits).sql), INT64)
+    call = Call("a shift")
+    value, bits = (as_kind(call, operand, ["INT64"]) for operand in (value, bits))
+    shifted = f"IF({bits} > 63, 0 * {value}, {name}(CAST({value} AS BIGINT), CAST({bits} AS INT)))"
+    return Value(call.at_least(0, bits, shifted), INT64)
 
 
 for _node, _sign in _COMPARISONS.items():
@@ -108,20 +109,20 @@ def _is_exact(term: Value | dates.Span) -> bool:
 
 def _add_span(start: Value, term: dates.Span, sign: str) -> Value:
     if start.type == INTERVAL and term.part not in MONTHS:
-        return _calculate(sign, start, term.value())
+        return _calculate(sign, start, term.value(Call(sign)))
     start = as_kind(Call(sign), start, ["TIMESTAMP", "DATETIME", "DATE"])
     return dates.add(Call(sign), civil(start) if start.kind == "DATE" else start, term, sign)
 
 
 def _calculate(sign: str, a: Value, b: Value) -> Value:
     call = Call(sign)
-    if sign in "+*" and (b.kind in _TIMES or (a.type == INT64 and b.type == INTERVAL)):
+    if sign in "+*" and (b.kind in TEMPORAL_KINDS or (a.type == INT64 and b.type == INTERVAL)):
         a, b = b, a
     if a.kind == "DATE" and b.type in (INT64, NULL) and sign in "+-":
         return dates.add(call, a, dates.Span(b, "DAY"), sign)
-    if a.kind in _TIMES and b.type == INTERVAL and sign in "+-":
+    if a.kind in TEMPORAL_KINDS and b.type == INTERVAL and sign in "+-":
         return dates.shift(a, b, sign)
-    if (a.kind in _TIMES or b.kind in _TIMES) and sign == "-":
+    if (a.kind in TEMPORAL_KINDS or b.kind in TEMPORAL_KINDS) and sign == "-":
         (a, b), _ = unify(call, [a, b])
         return Value(f"({micros(a)} - {micros(b)})", INTERVAL)
     if a.type == INTERVAL and b.type == (INTERVAL if sign in "+-" else INT64) and sign != "/":
@@ -197,5 +198,5 @@ def extract(node: exp.Extract, scope: Scope) -> Value:
     call, source = Call("EXTRACT"), node.expression
     written = [source.this, source.args["zone"]] if isinstance(source, exp.AtTimeZone) else [source]
     value, *zone = map(scope.value, written)
-    value = as_kind(call, value, ["TIMESTAMP", "DATETIME", "DATE", "TIME"])
+    value, zone = as_kind(call, value, TEMPORAL_KINDS), [as_kind(call, x, ["STRING"]) for x in zone]
     return dates.extract(call, value, dates.read_part(node.this.name), *zone)

@@ -35,6 +35,8 @@ def whole_query(node: exp.Expr, scope: Scope) -> str:
 def query(node: exp.Expr, outer: Scope) -> Relation:
     if outer.in_lambda:
         raise NeedsRelation
+    if not isinstance(node, exp.Query):
+        raise invalid(f"{node.sql('bigquery')} is not a query")
     definitions = []
     for definition in node.args["with_"].expressions if node.args.get("with_") else []:
         relation, name = query(definition.this, outer), outer.new_name(definition.alias)

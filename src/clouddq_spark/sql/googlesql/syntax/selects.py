@@ -12,7 +12,7 @@ from clouddq_spark.sql.googlesql.syntax.calls import row_count, sort_key
 from clouddq_spark.sql.googlesql.syntax.operators import condition
 from clouddq_spark.sql.googlesql.syntax.select_lists import SelectList
 from clouddq_spark.sql.googlesql.syntax.sources import From, Query
-from clouddq_spark.sql.googlesql.values import Value, constant, listed, struct
+from clouddq_spark.sql.googlesql.values import Value, constant, listed, struct, unsupported
 from clouddq_spark.sql.quoting import ident
 
 clause(exp.Where)
@@ -130,6 +130,8 @@ class Select:
             return ""
         if group.args.get("all"):
             keys = [x.value.sql for x in self.listing.items if not x.node or _is_key(x.node)]
+            if not keys and not self.scope.uses.aggregates:
+                raise unsupported("GROUP BY ALL with neither a column nor an aggregate")
         else:
             keys = [self._group_key(item) for item in group.expressions]
         return f" GROUP BY {listed(keys)}" if keys else ""

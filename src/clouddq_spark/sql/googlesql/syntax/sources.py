@@ -13,7 +13,7 @@ from clouddq_spark.sql.googlesql.registry import clause
 from clouddq_spark.sql.googlesql.scopes import ROW, Columns, Relation, Scope, Source, named
 from clouddq_spark.sql.googlesql.syntax.operators import condition
 from clouddq_spark.sql.googlesql.types import INT64, NULL
-from clouddq_spark.sql.googlesql.values import Call, Value, listed, unsupported
+from clouddq_spark.sql.googlesql.values import Call, Value, invalid, listed, unsupported
 from clouddq_spark.sql.quoting import ident
 
 clause(exp.From)
@@ -76,6 +76,8 @@ class From:
         if isinstance(node, exp.Table):
             sql, source = self._table(node, alias)
             return f"{sql} AS {alias}", [source]
+        if not isinstance(node, exp.Subquery):
+            raise invalid(f"{node.sql('bigquery')} is out of place")
         if isinstance(inner := node.this, exp.Table | exp.Unnest) or inner.args.get("joins"):
             nested = From(self.query, replace(self.scope, sources=(), columns=[]))
             nested.read(inner, inner.args.get("joins") or [])
