@@ -1,6 +1,7 @@
 import io
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -43,6 +44,12 @@ def test_a_scheduler_gets_plain_lines(capsys):
         "Score 25%: 1 passed, 2 failed, 1 could not be evaluated, 1 analyzer\n",
         "",
     )
+
+
+def test_letters_that_stdout_lacks_are_spelt_out(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    console.print_results([replace(PASSED, column_id="Größe")])
+    assert rb"[Gr\xf6\xdfe]" in sys.stdout.buffer.getvalue()
 
 
 def test_a_rule_takes_one_line_whatever_it_holds():

@@ -57,6 +57,7 @@ def test_a_percentage_is_never_rounded_to_all_or_nothing(value, expected):
         pytest.param(None, "NULL", id="null"),
         pytest.param("NULL", "'NULL'", id="the word null"),
         pytest.param("", "''", id="empty"),
+        pytest.param("''", "\"''\"", id="two quotes"),
         pytest.param("a ", "'a '", id="trailing space"),
         pytest.param("a\n\x1b", r"'a\n\x1b'", id="control characters"),
         pytest.param("1\xa0000", r"'1\xa0000'", id="no-break space"),

@@ -1,5 +1,6 @@
 """Progress and results: drawn at a terminal, and plain lines anywhere else."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ STYLES = {"ERROR": "bold magenta", "FAIL": "bold red", "PASS": "green", "METRIC"
 
 
 def print_results(results: Sequence[Result]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.stdout.isatty():
         _draw(results)
     else:

@@ -48,7 +48,7 @@ class History:
     scores: Sequence[Row] = ()
     """`table_id`, `dimension` and `points` of `period`, `ran_at`, `passed` and `total`."""
     rules: Sequence[Row] = ()
-    """The columns in RULE, `latest`, `at`, `latest`, `current`, `unit` and `trend`."""
+    """The columns in RULE, `at`, `latest`, `current`, `unit` and `trend`."""
 
 
 def read_history(summary: DataFrame, days: int) -> History:

@@ -53,7 +53,11 @@ def _case(result: Result) -> Element:
     if wording.is_problem(result):
         tag = "failure" if wording.status(result) == "FAIL" else "error"
         problem = SubElement(case, tag, message=wording.explanation(result), type=result.severity)
-        facts = (f"{label}: {value}" for label, value in wording.facts(result))
-        lines = [result.description, result.message, *facts, result.failed_records_query]
+        lines = [
+            result.description,
+            result.message,
+            wording.figures(result),
+            result.failed_records_query,
+        ]
         problem.text = wording.printable("\n".join(filter(None, lines)))
     return case

@@ -40,7 +40,7 @@ def _problem(result: Result, evidence: run.Evidence) -> Iterator[str]:
         ("Checked", wording.subject(result)),
         ("Rule", wording.one_line(result.description)),
         ("Finding", wording.finding(result)),
-        ("Figures", ", ".join(f"{label}: {value}" for label, value in wording.facts(result))),
+        ("Figures", wording.figures(result)),
     ]
     yield from (f"- **{label}:** {_escape(text)}\n" for label, text in items if text)
     if evidence.rows:

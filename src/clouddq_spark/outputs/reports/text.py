@@ -30,8 +30,7 @@ def report(results: Sequence[Result], sampler: Sampler, *, all_records: bool) ->
 
 
 def _details(result: Result) -> Iterable[str]:
-    facts = ", ".join(f"{label}: {value}" for label, value in wording.facts(result))
-    return filter(None, [wording.one_line(result.description), facts])
+    return filter(None, [wording.one_line(result.description), wording.figures(result)])
 
 
 def _samples(evidence: run.Evidence) -> Iterator[str]:

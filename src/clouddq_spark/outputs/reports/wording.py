@@ -118,6 +118,11 @@ def facts(result: Result) -> list[tuple[str, str]]:
     return listed + [(one_line(key), number(value)) for key, value in result.metrics.items()]
 
 
+def figures(result: Result) -> str:
+    """The facts in a line."""
+    return ", ".join(f"{label}: {value}" for label, value in facts(result))
+
+
 def headline(results: Sequence[Result]) -> str:
     """Such as `Score 60%: 3 passed, 1 failed, 1 could not be evaluated`."""
     counts = Counter(map(status, results))
@@ -165,4 +170,5 @@ def cell(value: str | None) -> str:
     if value is None:
         return "NULL"
     plain = value.isprintable() and value == value.strip() and value not in ("", "NULL")
-    return value if plain else repr(value)
+    looks_quoted = value.startswith(("'", '"')) and value.endswith(value[0])
+    return value if plain and not looks_quoted else repr(value)
