@@ -73,9 +73,7 @@ def write_history(spark: SparkSession, job: Job) -> None:
     }
     columns = [f"{changes.get(name, name)} AS {name}" for name in tonight.columns]
     history = runs.crossJoin(F.broadcast(tonight)).selectExpr(*columns)
-    # Compacting them all at once would mix the years in each file, as nightly runs do not.
-    with _setting(spark, "spark.databricks.delta.autoCompact.enabled", "false"):
-        history.write.format("delta").mode("append").save(str(long))
+    history.write.format("delta").mode("append").save(str(long))
 
 
 def check_with_history(spark: SparkSession, job: Job) -> None:
@@ -111,15 +109,6 @@ def _timed_without_commit(job: Job, summary: Path) -> Iterator[Path]:
     copy = _linked_copy(summary, job.scratch / "summary")
     with mock.patch.object(SummaryTable, "append", subtracted), job.timed():
         yield copy
-
-
-@contextmanager
-def _setting(spark: SparkSession, name: str, value: str) -> Iterator[None]:
-    spark.conf.set(name, value)
-    try:
-        yield
-    finally:
-        spark.conf.unset(name)
 
 
 def _linked_copy(table: Path, copy: Path) -> Path:
