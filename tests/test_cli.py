@@ -90,6 +90,7 @@ def test_validate_finds_bad_sql(clouddq, tmp_path, sql, message):
         ('ColumnDataType a = "String"', "r.dqdl:2:1: Unknown data type 'String'"),
         ("(RowCount > mean(last(3))) or (RowCount > 0)", "r.dqdl:2:2: Unknown function mean"),
         ('RowCount > 0 where "a >"', "r.dqdl:2:1: The SQL has a syntax error"),
+        ('(RowCount > 0 where "a >") or (RowCount > 1)', "The SQL has a syntax error"),
     ],
 )
 def test_validate_finds_dqdl_that_can_never_run(clouddq, tmp_path, rule, message):

@@ -279,3 +279,25 @@ def test_a_filter_does_not_hide_a_malformed_record(spark, tmp_path):
         ("Rule_1", "PASS"),
         ("WELL_FORMED", "FAIL"),
     ]
+
+
+def test_a_supplied_file_is_read_with_the_entitys_options(spark, tmp_path):
+    (file := tmp_path / "t.csv").write_text("a\nNA\n1\n")
+    entity = {"format": "csv", "options": {"nullValue": "NA"}}
+    (result,) = run(spark, entity, {"B": binding("a", "NOT_NULL")}, tables={"T": file})
+    assert counts(result) == (1, 1, None)
+
+
+@pytest.mark.parametrize("declared", [False, True])
+def test_a_password_in_a_location_is_refused_and_never_stored(spark, declared):
+    location = "nofs://me:hunter2@nowhere/t.csv"
+    data = {"path": location} if declared else location
+    (result,) = run(spark, data, {"B": binding("a", "NOT_NULL")})
+    assert "holds a password" in result.message
+    assert "hunter2" not in repr(result)
+
+
+def test_rows_with_two_columns_of_one_name_cannot_be_sorted(spark):
+    results = run(spark, spark.sql("SELECT 1 a, 2 b, 3 b"), {"B": binding("a", "NOT_NULL")})
+    with pytest.raises(dq.RunError, match=r"cannot be sorted.*`b`"):
+        results.passed_rows()

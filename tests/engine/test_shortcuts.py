@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from clouddq_spark.checks.tables import Sql
@@ -27,7 +27,9 @@ def keys_table(spark, keys):
     return frame.selectExpr("n", "string(n) AS text", "nullif(n % 3, 0) AS part", x).repartition(2)
 
 
-@settings(max_examples=2, phases=[Phase.generate])
+@settings(max_examples=3, phases=[Phase.explicit, Phase.generate])
+@example(ours=EDGES, theirs=EDGES[::2])
+@example(ours=[], theirs=EDGES)
 @given(ours=KEYS, theirs=KEYS)
 def test_shortcuts_equal_the_plain_queries(spark, ours, theirs):
     spec = {

@@ -170,3 +170,9 @@ def test_options_after_a_location_are_suggested_and_reach_the_spec(spark, tmp_pa
     ruleset = 'Rules = [ Completeness "size" = 0.5 ]'
     (result,) = dq.evaluate(ruleset, f"{file}?encoding=latin1&nullValue=NA", spark=spark)
     assert (result.outcome, result.table_id) == ("PASS", str(file))
+
+
+def test_a_format_that_the_name_does_not_tell_reaches_the_spec(spark, tmp_path):
+    (file := tmp_path / "t.dat").write_text("id\n1\n2\n")
+    spec = dq.recommend(f"{file}?format=csv", spark).to_yaml()
+    assert dq.run(yaml.safe_load(spec), spark=spark).passed

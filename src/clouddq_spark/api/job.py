@@ -50,8 +50,7 @@ def execute(
         run.open(checks)
         _refuse_unsafe_outputs(run, checks, summary, options)
         findings = run.measure(checks, past)
-        secrets = {secret for entity in entities for secret in entity.secrets}
-        results = Results(run, judge(run, findings, secrets), filtered_rows_pass=filtered_rows_pass)
+        results = Results(run, judge(run, findings), filtered_rows_pass=filtered_rows_pass)
         _warn_of_oversights(run, checks, summary)
         if not run.settings.dry_run:
             _deliver(results, list(_deliveries(run, results, findings, summary, options)))
@@ -79,10 +78,9 @@ def _refuse_unsafe_outputs(
     run: Run, checks: Sequence[Check], summary: SummaryTable | None, options: Options
 ) -> None:
     for report in map(str, options.get("reports", ())):
-        from clouddq_spark.outputs.reports import SUFFIXES
+        from clouddq_spark.outputs.reports import report_format
 
-        if not report.lower().endswith(tuple(SUFFIXES)):
-            raise RunError(f"The name of the report {report} must end in {', '.join(SUFFIXES)}.")
+        report_format(report)
     if output := options.get("output"):
         entities = list(dict.fromkeys(check.rows.entity for check in checks))
         policy, format = options.get("policy"), options.get("output_format")

@@ -84,15 +84,14 @@ class Results(Sequence[Result]):
         """Glue's shape: `Name`, `Description`, `Result`, `ResultId`, `EvaluationMessage`."""
         names = ("Name", "Description", "Result", "ResultId", "EvaluationMessage")
         rows = [
-            dict(
-                zip(
-                    names,
-                    (r.rule_id, r.description, r.outcome, r.invocation_id, message),
-                    strict=True,
-                )
-            )
-            for r in self
-            for message in [None if r.outcome == "PASS" else r.message]
+            {
+                "Name": result.rule_id,
+                "Description": result.description,
+                "Result": result.outcome,
+                "ResultId": result.invocation_id,
+                "EvaluationMessage": None if result.outcome == "PASS" else result.message,
+            }
+            for result in self
         ]
         return frame_of(self._run.spark, rows, dict.fromkeys(names, "string"))
 

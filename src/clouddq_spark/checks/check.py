@@ -95,12 +95,14 @@ class Check:
 
     def user_sql(self) -> dict[Sql, bool]:
         """Each piece of SQL that the user wrote for it, and whether that is a query."""
-        parts = _parts(tuple(self.needs()), "")
-        return {part: name == "query" for name, part in parts if isinstance(part, Sql)}
+        return {part: name == "query" for name, part in self._parts() if isinstance(part, Sql)}
 
     def may_read_other_tables(self) -> bool:
-        entities = {part for _, part in _parts(tuple(self.needs()), "") if isinstance(part, Entity)}
+        entities = {part for _, part in self._parts() if isinstance(part, Entity)}
         return len(entities) > 1 or any("from" in sql.text.lower() for sql in self.user_sql())
+
+    def _parts(self) -> Iterator[tuple[str, object]]:
+        return _parts((*self.needs(), *self.may_use()), "")
 
 
 def _parts(value: object, name: str) -> Iterator[tuple[str, object]]:

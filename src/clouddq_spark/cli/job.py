@@ -17,10 +17,10 @@ from clouddq_spark.cli.java_watch import JavaWatch
 from clouddq_spark.cli.options import are_small, spark_from
 from clouddq_spark.cli.run_options import DEFAULT_OUTPUT, DEFAULT_SUMMARY_TABLE
 from clouddq_spark.errors import DeliveryError, DQError
-from clouddq_spark.frontends.clouddq.secrets import masked
 from clouddq_spark.frontends.spec import Spec
 from clouddq_spark.outputs import console, json_lines
 from clouddq_spark.runtime.files import is_remote
+from clouddq_spark.runtime.secrets import masked
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

@@ -22,6 +22,7 @@ from clouddq_spark.errors import RuleError, RunError, did_you_mean
 from clouddq_spark.runtime import metastore
 from clouddq_spark.runtime.files import format_by_name, is_path, is_remote, locate, split_options
 from clouddq_spark.runtime.metastore import Name, split_name
+from clouddq_spark.runtime.secrets import masked, secrets_in
 from clouddq_spark.sql.tables import Column, Table
 
 Supplied = DataFrame | str | os.PathLike[str]
@@ -51,9 +52,9 @@ class Catalog:
         supplied = self._stand_in(entity)
         if isinstance(supplied, str | os.PathLike):
             place, _ = split_options(os.fspath(supplied))
-            return _absolute(place) if is_path(place) else place
+            return _shown(place) if is_path(place) else place
         if supplied is None and entity.path:
-            return _absolute(entity.path)
+            return _shown(entity.path)
         if supplied is None and entity.format:
             return connector_location(entity.format, dict(entity.options), entity.id.lower())
         return ".".join(entity.name) or entity.id.lower()
@@ -83,6 +84,13 @@ class Catalog:
         return [
             k for k, s in self._opened.items() if isinstance(k, Entity) and isinstance(s, Source)
         ]
+
+    @property
+    def secrets(self) -> set[str]:
+        """What no message may show."""
+        given = [os.fspath(t) for t in self._supplied.values() if isinstance(t, str | os.PathLike)]
+        found = [*(entity.secrets for entity in self._entities), *map(secrets_in, given)]
+        return {secret for secrets in found for secret in secrets if secret}
 
     def unused_names(self) -> list[str]:
         return [".".join(name) for name in self._supplied if name not in self._used]
@@ -129,9 +137,12 @@ class Catalog:
             return self._open_named(split_name(location))
         format, options = given.pop("format", None), {}
         # Another file in place of the entity's own is read in the same way, if it is of its kind.
-        own = entity.path and (entity.format or format_by_name(entity.path))
-        if own and entity.options and format_by_name(location) in (own.replace("tsv", "csv"), None):
-            format, options = format or own, dict(entity.options)
+        own = entity.format or format_by_name(entity.path or "")
+        is_file = own and (entity.path or own.lower() in (*_FILE_FORMATS, "tsv", "avro"))
+        kinds = (own.lower().replace("tsv", "csv"), None) if own and is_file else ()
+        if entity.options and format_by_name(location) in kinds:
+            format = format or own
+            options = {name: value for name, value in entity.options if name.lower() != "path"}
         return self._open_path(location, format, tuple({**options, **given}.items()))
 
     def _open_path(
@@ -184,6 +195,10 @@ class Catalog:
 
 def _absolute(path: str) -> str:
     return path.rstrip("/") if is_remote(path) else locate(path).location
+
+
+def _shown(path: str) -> str:
+    return masked(_absolute(path)) if is_remote(path) else _absolute(path)
 
 
 def _lower(name: Name) -> Name:

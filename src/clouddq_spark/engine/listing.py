@@ -1,26 +1,9 @@
 """What lies at a path: the data files, and their format."""
 
-import re
 from fnmatch import fnmatchcase
 
 from clouddq_spark.errors import RuleError, did_you_mean
-from clouddq_spark.runtime.files import File, Listed
-
-_SUFFIX = re.compile(
-    r"\.(csv|tsv|tab|psv|txt|json|jsonl|ndjson|parquet|parq|pq|orc|avro)"
-    r"(\.(gz|bz2|zst|snappy|lz4|deflate))?$",
-    re.IGNORECASE,
-)
-_FORMATS = {
-    **dict.fromkeys(("tsv", "tab", "psv", "txt"), "csv"),
-    **dict.fromkeys(("jsonl", "ndjson"), "json"),
-    **dict.fromkeys(("parq", "pq"), "parquet"),
-}
-
-
-def format_by_name(name: str) -> str | None:
-    suffix = _SUFFIX.search(name)
-    return _FORMATS.get(suffix[1].lower(), suffix[1].lower()) if suffix else None
+from clouddq_spark.runtime.files import File, Listed, format_by_name
 
 
 def is_delta(root: File) -> bool:

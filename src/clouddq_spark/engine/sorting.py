@@ -11,9 +11,10 @@ from clouddq_spark.checks.result import Result
 from clouddq_spark.checks.row_tests import InQuery, IsWellFormed, Not, RowRule
 from clouddq_spark.checks.tables import Entity, Rows
 from clouddq_spark.engine.failing_rows import statement_sql
+from clouddq_spark.engine.faults import as_rule_error
 from clouddq_spark.engine.planner import Probe, over
 from clouddq_spark.engine.run import WELL_FORMED, Findings, Run
-from clouddq_spark.errors import RunError
+from clouddq_spark.errors import RuleError, RunError
 from clouddq_spark.sql.quoting import ident, literal
 from clouddq_spark.sql.row_rules import RowSql, row_sql
 from clouddq_spark.sql.scopes import Join, Scope
@@ -127,7 +128,11 @@ class Sorter:
         if table.placed in self.run.views.names_in(query):
             # Finding the first of each key has shuffled the rows.
             query += f"\nSORT BY data.{table.own('place')}"
-        return self.run.views.frame(query)
+        try:
+            with as_rule_error():
+                return self.run.views.frame(query)
+        except RuleError as error:
+            raise RunError(f"The rows of {self.entity.id} cannot be sorted: {error}") from None
 
     def _rules(self) -> list[tuple[str, RowSql]]:
         names = Counter((found.check.binding_id, found.check.rule_id) for found, _ in self.judged)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,12 +25,10 @@ from clouddq_spark.errors import RuleError
 LONGEST_SQL_SHOWN = 1000
 
 
-def judge(
-    run: Run, findings: Sequence[Findings], secrets: Iterable[str]
-) -> list[tuple[Findings, Result]]:
+def judge(run: Run, findings: Sequence[Findings]) -> list[tuple[Findings, Result]]:
     """One result for each of the findings. After a dry run, only for those with an error."""
     results, recorded = [], set[tuple[str | None, str, str]]()
-    hidden = "|".join(map(re.escape, sorted(filter(None, secrets), key=len, reverse=True)))
+    hidden = "|".join(map(re.escape, sorted(run.catalog.secrets, key=len, reverse=True)))
     for found in findings:
         result = _result(run, found)
         if result is None:

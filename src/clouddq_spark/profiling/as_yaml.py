@@ -33,7 +33,7 @@ def spec(
 ) -> str:
     lines = [*(f"# {one_line(note)}" for note in notes), "entities:"]
     table = ".".join(part if part.isidentifier() else ident(part) for part in entity.name)
-    place = _flow({"path": entity.path, "table": table or None})
+    place = _flow({"path": entity.path, "format": entity.format, "table": table or None})
     if entity.options:
         place = f"{place[:-1]}, options: {_flow(dict(entity.options))}}}"
     lines.append(f"  {_scalar(entity.id)}: {place}")

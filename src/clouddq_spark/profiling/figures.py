@@ -87,8 +87,8 @@ def _extreme_cell(figures: Mapping[str, Any], end: str, kind: Kind) -> Any:
         micros = figures[f"{end}_instant"]
         return _value(micros // 86_400_000_000 if kind == "date" else micros, kind)
     number: str | float | None = figures[f"{end}_number"]
-    if not isinstance(number, str):
-        return number
+    if number is None:
+        return None
     return int(Decimal(number)) if kind == "integer" else float(number)
 
 

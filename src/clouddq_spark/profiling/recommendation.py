@@ -12,6 +12,7 @@ from clouddq_spark.profiling.evidence import gather
 from clouddq_spark.profiling.profile import ColumnProfile
 from clouddq_spark.profiling.proposals import Proposal, propose
 from clouddq_spark.profiling.subject import Subject
+from clouddq_spark.runtime.files import format_by_name
 from clouddq_spark.runtime.metastore import split_name
 
 _MISSING = {"NA", "N/A", "n/a", "NULL", "null", "None", "\\N"}
@@ -80,7 +81,14 @@ def _declared(subject: Subject) -> Entity:
     entity, location = subject.entity, subject.source.location
     if "/" in location:
         stem = location.rpartition("/")[2].partition(".")[0]
-        options = tuple(subject.source.file_options.items())
-        return replace(entity, id=as_yaml.as_id(stem) or "PRIMARY", path=location, options=options)
+        source = subject.source
+        is_evident = not source.files or format_by_name(source.files[0].location)
+        return replace(
+            entity,
+            id=as_yaml.as_id(stem) or "PRIMARY",
+            path=location,
+            format=None if is_evident else source.format,
+            options=tuple(source.file_options.items()),
+        )
     name = subject.source.catalog_name or split_name(location)
     return replace(entity, id=as_yaml.as_id(name[-1]) or "PRIMARY", name=name)

@@ -170,7 +170,10 @@ class _Writer:
     def _copies(self, names: Sequence[str]) -> str:
         """How many rows of the whole table have this row's key, or NULL if it is the only one."""
         whole, key = self.scopes.of(self.rule.rows), [self.table.column(name) for name in names]
-        alias = self._join(repeated_keys(whole, key), whole.table, [c.sortable for c in key])
+        # Where a NULL is settled before the test, a plain `=` allows a faster join.
+        strict = len(key) == 1 and self.rule.nulls != "test" and self.rule.columns == tuple(names)
+        ours = [column.sortable for column in key]
+        alias = self._join(repeated_keys(whole, key), whole.table, ours, int(strict))
         return f"{alias}.{whole.table.own('copies')}"
 
     def _first(self, test: tests.IsFirst) -> dict[str, Any]:

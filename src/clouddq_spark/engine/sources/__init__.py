@@ -24,7 +24,8 @@ from clouddq_spark.engine.sources.source import (
 from clouddq_spark.engine.views import Views
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime import metastore
-from clouddq_spark.runtime.files import is_remote
+from clouddq_spark.runtime.files import format_by_name, is_remote
+from clouddq_spark.runtime.secrets import PASSWORD, masked
 from clouddq_spark.runtime.session import is_connect, locate_data
 from clouddq_spark.sql.quoting import ident
 
@@ -73,8 +74,13 @@ def open_catalog_table(views: Views, name: tuple[str, ...]) -> Source:
 
 
 def open_path(views: Views, path: str, format: str | None, options: Options) -> Source:
+    if PASSWORD.search(path):
+        raise RuleError(
+            f"{masked(path)} holds a password, and locations are stored with the results. "
+            "Give it in Spark's Hadoop settings."
+        )
     if _is_out_of_reach(views, path):
-        return _open_unlisted(views, path, format or listing.format_by_name(path), options)
+        return _open_unlisted(views, path, format or format_by_name(path), options)
     root = locate_data(path, views.spark)
     if format != "delta" and not listing.is_delta(root):
         return open_files(views, root, format, options)

@@ -6,6 +6,7 @@ from clouddq_spark.engine.faults import SPARK_ERRORS, root_cause
 from clouddq_spark.engine.sources.source import Options, Source, option, table_of
 from clouddq_spark.engine.views import Views
 from clouddq_spark.errors import RuleError
+from clouddq_spark.runtime.secrets import masked
 from clouddq_spark.sql.quoting import ident
 
 _JDBC_DRIVERS = {
@@ -25,7 +26,7 @@ def connector_location(format: str, options: Options, name: str) -> str:
         r"(?<=//)[^/]*@|(?<=:)[^:/]+/[^/]*@|[?;].*", "", option(options, "url") or format
     )
     table = option(options, "dbtable") or option(options, "table") or name
-    return option(options, "path") or f"{server}/{table}"
+    return masked(option(options, "path") or "") or f"{server}/{table}"
 
 
 def open_connector(views: Views, format: str, options: Options, name: str) -> Source:

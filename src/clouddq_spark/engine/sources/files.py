@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pyspark.sql.types import StructType
 
@@ -60,7 +61,7 @@ class _Reader:
             reader = reader.option("recursiveFileLookup", "true")
         if root.is_folder():
             reader = reader.option("basePath", root.uri)
-        if schema := self._merged_schema():
+        if schema := self._merged_schema:
             reader = reader.schema(schema)
         whole = self.is_whole and files is self.files
         frame = reader.load([escape_glob(root.uri)] if whole else self._uris(files))
@@ -95,6 +96,7 @@ class _Reader:
             format="tsv" if text.options.get("sep") == "\t" else self.format,
         )
 
+    @cached_property
     def _merged_schema(self) -> StructType | None:
         """Spark would take one file's columns, and lose those that were added later."""
         if len(self.files) < 2 or option(self.options, "mergeSchema"):

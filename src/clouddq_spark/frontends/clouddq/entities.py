@@ -7,7 +7,6 @@ from typing import Any
 
 from clouddq_spark.checks.tables import Entity
 from clouddq_spark.frontends.builtins.rules import Table
-from clouddq_spark.frontends.clouddq import secrets
 from clouddq_spark.frontends.clouddq.layout import LOCATION
 from clouddq_spark.frontends.clouddq.merging import Definitions
 from clouddq_spark.frontends.clouddq.uris import entity_at
@@ -15,6 +14,7 @@ from clouddq_spark.frontends.reading.nodes import Node, digest, mistake
 from clouddq_spark.frontends.reading.problems import Problems, shown
 from clouddq_spark.frontends.reading.scalars import TEXT, VALUE
 from clouddq_spark.frontends.reading.shapes import Fields
+from clouddq_spark.runtime import secrets
 from clouddq_spark.runtime.files import File, LocalFile, format_by_name, is_remote
 
 SYNONYMS = {"instance_name": "project_name", "database_name": "dataset_name"}

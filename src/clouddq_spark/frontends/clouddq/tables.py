@@ -7,11 +7,11 @@ from dataclasses import replace
 from clouddq_spark.checks.tables import Entity
 from clouddq_spark.errors import Location, SpecError
 from clouddq_spark.frontends.builtins.rules import Table
-from clouddq_spark.frontends.clouddq import secrets
 from clouddq_spark.frontends.clouddq.entities import read_table
 from clouddq_spark.frontends.clouddq.merging import Definitions
 from clouddq_spark.frontends.clouddq.uris import distinct_ids, entity_at
 from clouddq_spark.frontends.reading.shapes import Fields
+from clouddq_spark.runtime import secrets
 
 
 class SpecTables:

@@ -14,27 +14,32 @@ from clouddq_spark.runtime.files import File
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-__all__ = ["SUFFIXES", "notebook_table", "write_dashboard", "write_report"]
+__all__ = ["notebook_table", "report_format", "write_dashboard", "write_report"]
 
 SUFFIXES = (".html", ".md", ".txt", ".xml")
 CHUNK_BYTES = 1 << 20
+
+
+def report_format(name: str) -> str:
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise RunError(f"The name of the report {name} must end in {', '.join(SUFFIXES)}.")
+    return suffix
 
 
 def write_report(
     file: File, results: Sequence[Result], sampler: Sampler, *, all_records: bool = False
 ) -> None:
     """The suffix picks the format. With `all_records`, a text report lists every failing row."""
-    match PurePosixPath(file.name).suffix.lower():
+    match report_format(file.name):
         case ".html":
             pieces = html.report(results, sampler)
         case ".md":
             pieces = markdown.report(results, sampler)
         case ".txt":
             pieces = text.report(results, sampler, all_records=all_records)
-        case ".xml":
-            pieces = junit.report(results)
         case _:
-            raise RunError(f"{file}: a report's name must end in one of {', '.join(SUFFIXES)}")
+            pieces = junit.report(results)
     file.write(_chunks(pieces))
 
 

@@ -1,4 +1,4 @@
-"""`${env:NAME}`, and the values in an entity that must never be shown."""
+"""`${env:NAME}`, and the values in an entity or a location that must never be shown."""
 
 import os
 import re
@@ -15,10 +15,11 @@ SECRET_NAME = (
 SECRET_OPTION = re.compile(rf"{SECRET_NAME}|jaas|authorization|^pass$", re.IGNORECASE)
 # Before the @ of an Azure URI stands a container's name, and no login.
 LOGIN = re.compile(r"(?<!abfs)(?<!abfss)(?<!wasb)(?<!wasbs)://([^/@]*)@")
+PASSWORD = re.compile(r"://[^/:@\s]*:(?!\d+/)((?:(?!://)[^\s?;])+)@")
 IN_URL = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"://[^/:@\s]*:(?!\d+/)((?:(?!://)[^\s?;])+)@",
+        PASSWORD.pattern,
         r"jdbc:oracle:\w+:[^/:@\s]+/([^@\s:]+)@",
         # After a slash it is a partition's folder, such as /token=a.
         rf"(?<![/\w])(?:\w*(?:{SECRET_NAME})(?:\.[\w.-]{{1,99}})?|sig)="
@@ -42,9 +43,12 @@ def expand(text: str, at: Location | None) -> str:
 
 def secrets_in_url(typed: str) -> list[str]:
     """For text whose variables are all set."""
-    found = [secret for pattern in IN_URL for secret in pattern.findall(expand(typed, None))]
-    for login in LOGIN.findall(typed):
-        found += _from_environment(login)
+    from_logins = [value for login in LOGIN.findall(typed) for value in _from_environment(login)]
+    return [*secrets_in(expand(typed, None)), *from_logins, *map(unquote, from_logins)]
+
+
+def secrets_in(location: str) -> list[str]:
+    found = [secret for pattern in IN_URL for secret in pattern.findall(location)]
     return [*found, *map(unquote, found)]
 
 
