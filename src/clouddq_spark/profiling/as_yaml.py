@@ -53,7 +53,9 @@ def spec(
         for proposal in proposed:
             rule, arguments = _built_in(proposal)
             threshold = proposal.share if proposal.share < ALL else None
-            lines += _item(rule, {**arguments, "threshold": threshold}, proposal.why)
+            allows_nulls = threshold and isinstance(proposal, proposals.Complete)
+            why = proposal.why + ("; isolate and purge would reject them" if allows_nulls else "")
+            lines += _item(rule, {**arguments, "threshold": threshold}, why)
     return "\n".join([*lines, ""])
 
 
