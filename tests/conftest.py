@@ -38,7 +38,6 @@ def spark(tmp_path_factory):
         {
             "spark.master": "local[2]",
             "spark.driver.memory": "4g",
-            "spark.buffer.pageSize": "1m",
             "spark.sql.ui.retainedExecutions": "10",
             "spark.driver.extraJavaOptions": QUICK_JAVA,
             "spark.sql.shuffle.partitions": "2",

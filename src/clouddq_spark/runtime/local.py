@@ -87,6 +87,8 @@ def _defaults() -> dict[str, str]:
         "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", "4g"),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
+        # Each broadcast look-up takes a page, and a few dozen of 64 MB would fill the heap.
+        "spark.buffer.pageSize": "2m",
         "spark.sql.ansi.enabled": "true",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.shuffle.partitions": str(4 * cores),
