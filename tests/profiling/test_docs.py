@@ -25,7 +25,10 @@ def command(line):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["coming-from-glue.md", "recommend.md"])
+# Glue's page uses the default summary table, which only a local master has.
+@pytest.mark.parametrize(
+    "page", [pytest.param("coming-from-glue.md", marks=pytest.mark.classic), "recommend.md"]
+)
 def test_the_page_is_true(page, spark, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"spark": spark}

@@ -43,7 +43,8 @@ def _rows(frame: Any) -> list[list[str]]:
     if not set(COLUMNS) <= set(names):
         wanted = f"rules are DQDL text, or a frame with the columns {', '.join(COLUMNS)}"
         raise SpecError(Problem(None, wanted))
-    if hasattr(frame, "itertuples"):
+    # Asked of the class, since a Spark Connect frame takes any name for a column.
+    if hasattr(type(frame), "itertuples"):
         rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
     else:
         rows = frame.collect()
