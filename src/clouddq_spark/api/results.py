@@ -83,16 +83,10 @@ class Results(Sequence[Result]):
     def to_glue_df(self) -> DataFrame:
         """Glue's shape: `Name`, `Description`, `Result`, `ResultId`, `EvaluationMessage`."""
         names = ("Name", "Description", "Result", "ResultId", "EvaluationMessage")
-        rows = [
-            {
-                "Name": result.rule_id,
-                "Description": result.description,
-                "Result": result.outcome,
-                "ResultId": result.invocation_id,
-                "EvaluationMessage": None if result.outcome == "PASS" else result.message,
-            }
-            for result in self
-        ]
+        cells = (
+            (r.rule_id, r.description, r.outcome, r.invocation_id, _glue_message(r)) for r in self
+        )
+        rows = [dict(zip(names, row, strict=True)) for row in cells]
         return frame_of(self._run.spark, rows, dict.fromkeys(names, "string"))
 
     def failed_rows(self, binding_id: str, rule_id: str, column: str | None = None) -> DataFrame:
@@ -191,6 +185,10 @@ class Results(Sequence[Result]):
         if len(chosen) != 1:
             raise RunError(f"Name one of the entities: {', '.join(s.entity.id for s in sorters)}.")
         return chosen[0]
+
+
+def _glue_message(result: Result) -> str | None:
+    return None if result.outcome == "PASS" else result.message
 
 
 def plan_outputs(
