@@ -1,13 +1,15 @@
 """Keys: one grouping serves every rule on the same rows and key."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from clouddq_spark.checks.measurements import KeySpread, Tally
+from clouddq_spark.checks.measurements import Keys, KeySpread, Measurement, RowTally, Tally
 from clouddq_spark.checks.row_tests import IsFirst, IsUnique, RowRule
+from clouddq_spark.checks.tables import Rows
 from clouddq_spark.engine.planner import Planner, Probe, Recipe, over
-from clouddq_spark.engine.shortcuts import find_repeated_keys
+from clouddq_spark.engine.shortcuts import group_keys
 from clouddq_spark.sql.known_forms import Duplicates
 from clouddq_spark.sql.scopes import Scope
 from clouddq_spark.sql.templates import macros
@@ -59,6 +61,17 @@ def key_of(rule: RowRule) -> tuple[str, ...] | None:
     return None
 
 
+def grouped_keys(measurements: Iterable[Measurement[Any]]) -> set[tuple[Rows, tuple[str, ...]]]:
+    keys = set()
+    for measurement in measurements:
+        match measurement:
+            case Keys(rows, key):
+                keys.add((rows, key))
+            case RowTally(rule) if own := key_of(rule):
+                keys.add((rule.rows, own))
+    return keys
+
+
 def spread(scope: Scope, key: Sequence[str], planner: Planner) -> Recipe[KeySpread]:
     counts = yield from count_keys(scope, key, planner)
     rows = counts.rows - counts.all_null
@@ -70,26 +83,20 @@ def spread(scope: Scope, key: Sequence[str], planner: Planner) -> Recipe[KeySpre
 
 def count_keys(scope: Scope, names: Sequence[str], planner: Planner) -> Recipe[KeyCounts]:
     key = [scope.table.column(name) for name in names]
-    if len(key) == 1:
-        present = [Probe(scope, sql.values(key[0]))] * 2
-    else:
-        parts = [f"{column.sql} IS NOT NULL" for column in key]
-        present = [Probe(scope, sql.rows_where(join.join(parts))) for join in (" OR ", " AND ")]
-    counts = [Probe(scope, sql.rows()), *present]
-    repeated = over((yield from find_repeated_keys(scope, key, planner, also=counts)))
-    parts = [f"{scope.table.own('key')}{number} IS NOT NULL" for number in range(len(key))]
+    groups = over((yield from group_keys(scope, key, planner)))
+    nulls = [f"{scope.table.own('key')}{number} IS NULL" for number in range(len(key))]
+    all_null, any_null = " AND ".join(nulls), " OR ".join(nulls)
     copies = scope.table.own("copies")
-    rows, with_some, with_all, _, *values = yield [
-        *counts,
+    rows, _, *values = yield [
+        Probe(scope, sql.rows()),
         # This keeps out a WHERE on all n parts, which Spark would restate in 2^n ways.
-        Probe(repeated, sql.rows()),
+        Probe(groups, sql.rows()),
+        *(Probe(groups.where(null), sql.sum(copies)) for null in (all_null, any_null)),
         *(
-            Probe(repeated.where(join.join(parts)), aggregate)
-            for join in (" AND ", " OR ")
+            Probe(groups.where(f"{copies} > 1", f"NOT ({null})"), aggregate)
+            for null in (any_null, all_null)
             for aggregate in (sql.rows(), sql.sum(copies), sql.information(copies))
         ),
     ]
     values = [value or 0 for value in values]
-    return KeyCounts(
-        rows, rows - with_some, rows - with_all, Repeats(*values[:3]), Repeats(*values[3:])
-    )
+    return KeyCounts(rows, values[0], values[1], Repeats(*values[2:5]), Repeats(*values[5:]))

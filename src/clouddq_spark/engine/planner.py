@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 
 from clouddq_spark.engine.faults import UnreadableError, as_rule_error
 from clouddq_spark.engine.sources import Source
@@ -30,7 +30,7 @@ MOST_AGGREGATES = 64
 
 @dataclass(frozen=True)
 class Probe:
-    """One aggregate over some rows. Only such values ever reach the driver."""
+    """One aggregate over some rows. Its value is of a bounded size."""
 
     scope: Scope
     aggregate: str
@@ -57,6 +57,7 @@ class Planner:
     shortcuts: dict[str, str] = field(default_factory=dict)
     """Faster queries for the same rows, by the plain query that each stands for."""
     _kept: dict[str, tuple[DataFrame, str]] = field(default_factory=dict)
+    _peeked: dict[str, list[Row]] = field(default_factory=dict)
     _values: dict[Probe, Any] = field(default_factory=dict)
     _reads: Counter[str] = field(default_factory=Counter)
     _held: list[Source] = field(default_factory=list)
@@ -91,6 +92,16 @@ class Planner:
                     source.frame.persist().count()
             except RuleError:
                 log.debug("%s could not be read; its rules will say why", source.location)
+
+    def peek(self, query: str) -> list[Row]:
+        """A few rows to choose a plan by. Only a LIMIT at the very top spares the other files."""
+        if query not in self._peeked and not self.dry_run:
+            for source in self.sources():
+                if source.is_dear and source.table.name in self.views.names_in(query):
+                    self.hold(source)
+            self.on_query(self.views.standalone(query))
+            self._peeked[query] = self.views.frame(query).collect()
+        return self._peeked.get(query, [])
 
     def keep(self, query: str) -> str:
         """A query for the same rows, which are computed once and kept until the run ends."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -16,11 +17,12 @@ from clouddq_spark.engine import listing
 from clouddq_spark.engine.catalog import Catalog
 from clouddq_spark.engine.keys import count_keys, key_of, spread
 from clouddq_spark.engine.planner import Planner, Probe, Recipe, over
+from clouddq_spark.engine.shortcuts import has_shortcut
 from clouddq_spark.engine.sources import from_micros
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import File
 from clouddq_spark.runtime.session import locate_data
-from clouddq_spark.sql.known_forms import as_duplicates
+from clouddq_spark.sql.known_forms import as_duplicates, as_filter
 from clouddq_spark.sql.row_rules import row_sql
 from clouddq_spark.sql.scopes import Scope, Scopes
 from clouddq_spark.sql.tables import NUMBERS, TIMES, Column, require_kind
@@ -37,6 +39,8 @@ class Recipes:
     planner: Planner
     new: Scope | None
     """On an incremental run, the rows to keep to."""
+    keys: Collection[tuple[Rows, tuple[str, ...]]] = ()
+    """Those that the run groups."""
 
     def measure(self, measurement: Measurement[Any]) -> Recipe[Any]:
         match measurement:
@@ -71,8 +75,16 @@ class Recipes:
             return (yield from count_keys(scope, duplicates.key, self.planner)).returned_by(
                 duplicates
             )
-        (rows,) = yield [Probe(over(self.scopes.fit(query, scope, query=True).text), sql.rows())]
+        returned = self._filtered(scope, query, counted=False)
+        returned = returned or over(self.scopes.fit(query, scope, query=True).text)
+        (rows,) = yield [Probe(returned, sql.rows())]
         return int(rows)
+
+    def _filtered(self, scope: Scope, query: Sql, *, counted: bool) -> Scope | None:
+        """A query that only picks rows can share the table's scan."""
+        condition = as_filter(query, scope.table, counted=counted)
+        fitted = condition and self.scopes.fit(condition, scope)
+        return scope.where(fitted.text) if fitted and fitted.is_plain else None
 
     def _scope(self, rows: Rows) -> Scope:
         return self.scopes.of(rows, self.new)
@@ -83,11 +95,7 @@ class Recipes:
         if self.new is None and (key := key_of(rule)):
             return (yield from count_keys(scope, key, self.planner)).tally(rule)
         if isinstance(rule.test, tests.NotNull) and rule.nulls in ("test", "fail"):
-            rows, values = yield [
-                Probe(scope, sql.rows()),
-                Probe(scope, sql.values(scope.table.column(rule.test.column))),
-            ]
-            return Tally(values, rows - values, 0)
+            return (yield from self._present(rule.rows, scope, rule.test.column))
         conditions = {
             "failed": row.fails,
             "null": row.is_null,
@@ -107,6 +115,15 @@ class Recipes:
         if by_values:
             counts["null"] = rows - counts["null"]
         return Tally(success=rows - counts["failed"] - counts["null"], **counts)
+
+    def _present(self, of: Rows, scope: Scope, name: str) -> Recipe[Tally]:
+        column = scope.table.column(name)
+        if self.new is None and (of, (name,)) in self.keys and has_shortcut(scope, [column]):
+            # The grouping counts its NULLs too, so the shared scan need not read the column.
+            counts = yield from count_keys(scope, [name], self.planner)
+            return Tally(counts.rows - counts.all_null, counts.all_null, 0)
+        rows, values = yield [Probe(scope, sql.rows()), Probe(scope, sql.values(column))]
+        return Tally(values, rows - values, 0)
 
     def _statistic(self, statistic: kinds.Statistic) -> Recipe[float | None]:
         scope = self._scope(statistic.rows)
@@ -131,6 +148,8 @@ class Recipes:
         return None if value is None else float(value)
 
     def _value(self, scope: Scope, written: Sql) -> Recipe[float | None]:
+        if picked := self._filtered(scope, written, counted=True):
+            return float((yield [Probe(picked, sql.rows())])[0])
         query = self.scopes.fit(written, scope, query=True).text
         columns = self.catalog.columns_of(query)
         if len(columns) != 1:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from pyspark.sql import SparkSession
@@ -17,6 +18,7 @@ from clouddq_spark.checks.row_tests import IsWellFormed, RowRule
 from clouddq_spark.checks.tables import Entity, Rows
 from clouddq_spark.engine.catalog import Catalog, Supplied
 from clouddq_spark.engine.incremental import Bookmark, Clock, Window, find_window
+from clouddq_spark.engine.keys import grouped_keys
 from clouddq_spark.engine.past import Past, RuleKey
 from clouddq_spark.engine.planner import Planner, Recipe
 from clouddq_spark.engine.recipes import Recipes
@@ -179,11 +181,11 @@ class Run:
             if not found.error
             for measurement in (*found.check.needs(), *found.check.may_use())
         ]
+        keys = grouped_keys(measurement for _, measurement, new in wanted if new is None)
+        recipes = partial(Recipes, self.catalog, self.scopes, self.planner, keys=keys)
         taken = self.planner.run(
             {
-                (measurement, new): Recipes(self.catalog, self.scopes, self.planner, new).measure(
-                    measurement
-                )
+                (measurement, new): recipes(new).measure(measurement)
                 for _, measurement, new in wanted
                 if not isinstance(measurement, History)
             }

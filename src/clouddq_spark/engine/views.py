@@ -12,6 +12,7 @@ from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructT
 from clouddq_spark.runtime.session import with_defaults
 from clouddq_spark.sql.quoting import ident, without_variables
 from clouddq_spark.sql.tables import Column, Spelling
+from clouddq_spark.sql.templates import render
 
 _SETTINGS = {
     # Spark would restate a condition on n renamed columns in 2^n ways.
@@ -31,6 +32,7 @@ class Views:
     def __init__(self, spark: SparkSession) -> None:
         self.spark = spark
         self._views: dict[str, _View] = {}
+        self._lists: dict[str, str] = {}
         self._numbers = count()
         self._prefix = f"dq_{uuid.uuid4().hex[:12]}_"
         self._name = re.compile(rf"{self._prefix}\d+")
@@ -41,6 +43,13 @@ class Views:
         # Spark uncaches a view's plan when it drops the view, so it gets a plan of its own.
         self._views[name] = _View(frame.where("TRUE"), spelt)
         return name
+
+    def of_integers(self, listed: str, name: str, spelt: str) -> str:
+        """A view of one column, for integers with commas between them."""
+        if spelt not in self._lists:
+            frame = self.spark.sql(render("plan/integers", name=name, listed=listed))
+            self._lists[spelt] = self.add(frame, self.standalone(spelt))
+        return self._lists[spelt]
 
     def names_in(self, sql: str) -> list[str]:
         return self._name.findall(sql)

@@ -1,4 +1,4 @@
-"""Recognises the SQL that CloudDQ users write for duplicates and foreign keys.
+"""Recognises the SQL that CloudDQ users write for duplicates, foreign keys and bad rows.
 
 A form is recognised only when nothing in it is left over. All other SQL runs as it is written.
 """
@@ -6,14 +6,16 @@ A form is recognised only when nothing in it is left over. All other SQL runs as
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
 from clouddq_spark.checks.row_tests import InTable
 from clouddq_spark.checks.tables import Sql
 from clouddq_spark.errors import RuleError
+from clouddq_spark.sql.parsing import tokenize
 from clouddq_spark.sql.scopes import Tables
 from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.user_sql import read_sql
@@ -48,6 +50,26 @@ def as_lookup(sql: Sql, table: Table, tables: Tables) -> InTable | None:
     if re.search(r"\bselect\b", sql.text, re.IGNORECASE):
         with suppress(_OtherFormError, RuleError):
             return _lookup(read_sql(sql, query=False).tree.unnest(), sql, table, tables)
+    return None
+
+
+def as_filter(sql: Sql, table: Table, *, counted: bool) -> Sql | None:
+    """The condition in `SELECT * FROM data WHERE ...`, or if `counted`, `SELECT count(*) ...`."""
+    with suppress(_OtherFormError, RuleError):
+        query = read_sql(sql, query=True).tree
+        _require_only(query, "from_", "expressions", "where")
+        alias, condition = _checked_rows(query, sql), query.args["where"].this
+        if counted:
+            _require(len(query.expressions) == 1 and _is_count(query.expressions[0].unalias()))
+        for item in () if counted else query.expressions:
+            _require(item.sql().lower() in ("*", f"{alias}.*") or _column(item, alias, table))
+        _require(not condition.find(exp.Query, exp.Window, exp.AggFunc, exp.Star))
+        # In a condition of its own, the row can only be called `data`.
+        for node in condition.find_all(exp.Column):
+            _require(_column(node, alias, table) and node.table.lower() in ("", "data"))
+        tokens = tokenize(sql.text, sql.dialect)
+        where = next(token for token in tokens if token.token_type == TokenType.WHERE)
+        return replace(sql, text=sql.text[where.end + 1 :])
     return None
 
 

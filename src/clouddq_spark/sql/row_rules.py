@@ -44,9 +44,13 @@ def row_sql(rule: RowRule, scopes: Scopes, new: Scope | None = None) -> RowSql:
     return scopes.once((rule, new), lambda: _Writer(rule, scopes, new).write())
 
 
+def key_groups(scope: Scope, key: Sequence[Column], *, only_repeated: bool = False) -> str:
+    parts, copies = [column.sortable for column in key], scope.table.own("copies")
+    return scope.grouped(parts, {copies: "count(*)"}, only_repeated=only_repeated)
+
+
 def repeated_keys(scope: Scope, key: Sequence[Column]) -> str:
-    parts = [column.sortable for column in key]
-    return scope.grouped(parts, {scope.table.own("copies"): "count(*)"}, only_repeated=True)
+    return key_groups(scope, key, only_repeated=True)
 
 
 def _compared(test: tests.InTable, table: Table) -> list[tuple[str, str]]:
