@@ -15,6 +15,7 @@ from clouddq_spark.engine.sources import Source
 from clouddq_spark.engine.views import Views
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.session import in_parallel
+from clouddq_spark.sql.read_once import with_numbers_read
 from clouddq_spark.sql.scopes import Scope
 from clouddq_spark.sql.tables import Table
 from clouddq_spark.sql.templates import render
@@ -223,5 +224,11 @@ def _batches(probes: Iterable[Probe]) -> Iterator[list[Probe]]:
 
 
 def _query(batch: Sequence[Probe]) -> str:
-    conditions = list(dict.fromkeys(probe.scope.condition for probe in batch))
-    return render("plan/scan", probes=batch, conditions=conditions, table=batch[0].scope.table.name)
+    table, aggregates = with_numbers_read(batch[0].scope.table, [p.aggregate for p in batch])
+    conditions = [probe.scope.condition for probe in batch]
+    return render(
+        "plan/scan",
+        counts=zip(aggregates, conditions, strict=True),
+        conditions=list(dict.fromkeys(conditions)),
+        table=table,
+    )
