@@ -1,7 +1,7 @@
 """Sorts the rows of one table into those that passed and those that were rejected."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame
@@ -52,11 +52,11 @@ class Sorter:
                 f"No row of {self.entity.id} can be said to pass: "
                 f"{', '.join(self.unevaluated[:5])} could not be evaluated."
             )
-        marked, failed = self._marked()
-        return self._frame(marked.where(f"{failed} = ''"))
+        marked, passed = self._marked(labels.none_holds)
+        return self._frame(marked.where(passed))
 
     def rejected(self) -> DataFrame:
-        (marked, failed), table = self._marked(), self.scope.table
+        (marked, failed), table = self._marked(labels.joined), self.scope.table
         extra = [
             f"{labels.as_array(failed)} AS {table.own('failed_rules')}",
             f"{literal(self.run.settings.invocation_id)} AS {table.own('invocation_id')}",
@@ -112,10 +112,11 @@ class Sorter:
         joins = dict.fromkeys(join for row in rows for join in row.joins)
         return [replace(join, query=faster.get(join.query, join.query)) for join in joins]
 
-    def _marked(self) -> tuple[Scope, str]:
-        rules, failed = self._rules(), self.scope.table.own("failed")
-        joined = labels.joined([(label, row.fails_anywhere) for label, row in rules])
-        return self._select([row for _, row in rules], f"{joined} AS {failed}"), failed
+    def _marked(self, summed_up: Callable[[list[tuple[str, str]]], str]) -> tuple[Scope, str]:
+        """The rows with one more column, made from each rule's label and failing condition."""
+        rules, name = self._rules(), self.scope.table.own("mark")
+        mark = summed_up([(label, row.fails_anywhere) for label, row in rules])
+        return self._select([row for _, row in rules], f"{mark} AS {name}"), name
 
     def _select(self, rows: Sequence[RowSql], *select: str) -> Scope:
         joins = self._joins(rows)
