@@ -1,15 +1,16 @@
 """Every shortcut gives what the plain query gives."""
 
 import re
+from collections import Counter
 
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from clouddq_spark.checks.tables import Sql
-from clouddq_spark.engine import shortcuts
+from clouddq_spark.engine import planner, shortcuts
 from clouddq_spark.sql.fast_patterns import spelt_out
-from clouddq_spark.sql.known_forms import Duplicates, as_duplicates
+from clouddq_spark.sql.known_forms import Duplicates, as_duplicates, as_filter
 from clouddq_spark.sql.tables import Column, Table
 from tests.support import binding, counts, expression, run, statement
 
@@ -69,6 +70,75 @@ def test_shortcuts_equal_the_plain_queries(spark, ours, theirs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shortcuts, "FEWEST_ROWS", 0)
         assert results("{}", "{}") == results("select * from ({}) as unrecognised", "({}) and true")
+
+
+@settings(max_examples=3, phases=[Phase.explicit, Phase.generate])
+@example(keys=[])
+@example(keys=[None])
+@example(keys=[None, None, 0, *EDGES])
+@given(keys=KEYS)
+def test_a_grouped_key_also_counts_its_nulls(spark, keys):
+    bindings = {name: binding(name, "NOT_NULL", "UNIQUE") for name in ("n", "text")}
+    queries = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shortcuts, "FEWEST_ROWS", 0)
+        results = run(spark, keys_table(spark, keys), bindings, on_query=queries.append)
+    rows, copies = len(keys) + 301, Counter(keys)
+    nulls = copies.pop(None, 0)
+    repeated = sum(count for count in copies.values() if count > 1)
+    for result in results:
+        expected = (nulls, 0) if result.rule_id == "NOT_NULL" else (repeated, nulls)
+        assert (result.rows_validated, result.failed_count, result.null_count or 0) == (
+            rows,
+            *expected,
+        )
+    assert sum("SEMI JOIN" in query for query in queries) == 2
+    assert not any("count(data." in query for query in queries)
+
+
+@pytest.mark.parametrize("dialect", ["spark", "bigquery"])
+def test_a_statement_that_only_picks_rows_shares_the_scan(spark, dialect):
+    conditions = ["n < 0", "data.part = 1 or x > 1200 -- why", "not (n >= part);", "text is null"]
+    spec = {
+        "sql_dialect": dialect,
+        "row_filters": {"SOME": {"filter_sql_expr": "n != 1001 or n is null"}},
+    }
+
+    def results(select):
+        rules = [statement(f"{select} from data where {sql}") for sql in conditions]
+        bindings = {"ALL": binding("n", *rules), "SOME": binding("n", *rules, row_filter_id="SOME")}
+        queries = []
+        found = run(spark, keys_table(spark, EDGES), bindings, spec=spec, on_query=queries.append)
+        assert all(result.evaluated for result in found)
+        return [result.complex_rule_validation_errors_count for result in found], len(queries)
+
+    (shared, scans), (alone, plain_scans) = results("select *"), results("select 1 as one")
+    assert shared == alone
+    assert all(shared)
+    assert scans == 1 < plain_scans
+
+
+@pytest.mark.parametrize(("sep", "point"), [(",", "."), (";", ",")])
+def test_a_cell_that_is_read_once_gives_the_same_counts(spark, monkeypatch, tmp_path, sep, point):
+    cells = ["1.5", "-2.25", "", "5d", "NaN", "1e400", " 7 ", "0", "9007199254740993", "10.0"]
+    lines = ["id,a,b", *(f"1,{a},{b}" for a in cells for b in cells), "too,many,fields,here"]
+    file = tmp_path / "t.csv"
+    file.write_text("\n".join(lines).replace(",", sep).replace(".", point))
+    rules = [
+        {"RANGE": {"min": 0, "max": 10}},
+        expression("$column >= b"),
+        expression("data.b > 1.5 or `a` < 0"),
+    ]
+    queries = []
+
+    def results():
+        found = run(spark, file, {"B": binding("a", *rules)}, on_query=queries.append)
+        return [(*counts(result), result.message) for result in found]
+
+    once = results()
+    assert any("_dq_number1" in query for query in queries)
+    monkeypatch.setattr(planner, "with_numbers_read", lambda table, sql: (table.name, sql))
+    assert once == results()
 
 
 @pytest.mark.parametrize(
@@ -137,6 +207,30 @@ KEYS_OF_A = REPEATED.format("a")
 @pytest.mark.parametrize("dialect", ["spark", "bigquery"])
 def test_only_exact_forms_are_recognised(sql, form, dialect):
     assert as_duplicates(Sql(sql, dialect), TABLE) == form
+
+
+@pytest.mark.parametrize(
+    ("sql", "counted", "condition"),
+    [
+        ("SELECT a, b FROM data d WHERE a > 1", False, "a > 1"),
+        ("select count(*) as n from data where b = 'where'", True, "b = 'where'"),
+        ("select count(*) from data where a > 1", False, None),
+        ("select * from data where a > 1", True, None),
+        ("select count(b) from data where a > 1", True, None),
+        ("select distinct a from data where a > 1", False, None),
+        ("select missing from data where a > 1", False, None),
+        ("select * from data where a > 1 limit 1", False, None),
+        ("select * from data d where d.a > 1", False, None),
+        ("select * from data d where data.a > 1", False, None),
+        ("select * from data where a > (select min(a) from data)", False, None),
+        ("select * from other where a > 1", False, None),
+        ("select * from data where a > 1 union all select * from data", False, None),
+    ],
+)
+@pytest.mark.parametrize("dialect", ["spark", "bigquery"])
+def test_only_plain_filters_are_recognised(sql, counted, condition, dialect):
+    found = as_filter(Sql(sql, dialect), TABLE, counted=counted)
+    assert (found and found.text.strip()) == condition
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
