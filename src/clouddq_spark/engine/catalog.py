@@ -20,7 +20,14 @@ from clouddq_spark.engine.sources import (
 from clouddq_spark.engine.views import Views, columns_of
 from clouddq_spark.errors import RuleError, RunError, did_you_mean
 from clouddq_spark.runtime import metastore
-from clouddq_spark.runtime.files import format_by_name, is_path, is_remote, locate, split_options
+from clouddq_spark.runtime.files import (
+    format_by_name,
+    is_path,
+    is_remote,
+    locate,
+    reads_files,
+    split_options,
+)
 from clouddq_spark.runtime.metastore import Name, split_name
 from clouddq_spark.runtime.secrets import masked, secrets_in
 from clouddq_spark.sql.tables import Column, Table
@@ -138,7 +145,7 @@ class Catalog:
         format, options = given.pop("format", None), {}
         # Another file in place of the entity's own is read in the same way, if it is of its kind.
         own = entity.format or format_by_name(entity.path or "")
-        is_file = own and (entity.path or own.lower() in (*_FILE_FORMATS, "tsv", "avro"))
+        is_file = own and (entity.path or reads_files(own))
         kinds = (own.lower().replace("tsv", "csv"), None) if own and is_file else ()
         if entity.options and format_by_name(location) in kinds:
             format = format or own

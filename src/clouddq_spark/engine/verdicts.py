@@ -28,6 +28,7 @@ LONGEST_SQL_SHOWN = 1000
 def judge(run: Run, findings: Sequence[Findings]) -> list[tuple[Findings, Result]]:
     """One result for each of the findings. After a dry run, only for those with an error."""
     results, recorded = [], set[tuple[str | None, str, str]]()
+    # The longest first, so that masking one secret leaves no part of another.
     hidden = "|".join(map(re.escape, sorted(run.catalog.secrets, key=len, reverse=True)))
     for found in findings:
         result = _result(run, found)

@@ -199,6 +199,11 @@ def format_by_name(name: str) -> str | None:
     return _FORMATS.get(suffix[1].lower(), suffix[1].lower()) if suffix else None
 
 
+def reads_files(format: str) -> bool:
+    """As opposed to a connector, such as jdbc."""
+    return format.lower() == "delta" or bool(format_by_name(f".{format}"))
+
+
 def split_options(location: str) -> tuple[str, dict[str, str]]:
     """A location may end in an entity's options: `t.csv?sep=;&encoding=latin1`."""
     path, mark, query = location.rpartition("?")

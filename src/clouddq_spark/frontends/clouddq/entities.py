@@ -15,7 +15,7 @@ from clouddq_spark.frontends.reading.problems import Problems, shown
 from clouddq_spark.frontends.reading.scalars import TEXT, VALUE
 from clouddq_spark.frontends.reading.shapes import Fields
 from clouddq_spark.runtime import secrets
-from clouddq_spark.runtime.files import File, LocalFile, format_by_name, is_remote
+from clouddq_spark.runtime.files import File, LocalFile, is_remote, reads_files
 
 SYNONYMS = {"instance_name": "project_name", "database_name": "dataset_name"}
 THREE_PARTS = ("project_name", "dataset_name", "table_name")
@@ -90,9 +90,8 @@ def _overridden(place: dict[str, Any], override: dict[str, Any]) -> dict[str, An
 
 def _is_connector(place: Mapping[str, Any]) -> bool:
     """Whether its options say where the table is, as for jdbc, and not how to read files."""
-    format = place.get("format", "").lower()
-    reads_files = format in ("", "delta") or format_by_name(f".{format}")
-    return not reads_files and "options" in place and not _ways(place)
+    format = place.get("format")
+    return bool(format and not reads_files(format)) and "options" in place and not _ways(place)
 
 
 def _located(
@@ -150,9 +149,7 @@ def _with_options(entity: Entity, place: Mapping[str, Any], problems: Problems) 
         typed = "" if node.value == "" else VALUE.read(node, problems)
         options.append((name, secrets.expand(typed, node.at)))
         hidden += secrets.secrets_in_option(name, typed)
-    # The longest first, so that masking one secret leaves no part of another.
-    ordered = sorted(dict.fromkeys(filter(None, hidden)), key=len, reverse=True)
-    return replace(entity, options=tuple(options), secrets=tuple(ordered))
+    return replace(entity, options=tuple(options), secrets=tuple(dict.fromkeys(hidden)))
 
 
 def _columns(body: Fields, problems: Problems) -> dict[str, tuple[str, str | None]]:
