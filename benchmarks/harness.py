@@ -50,11 +50,13 @@ class Harness:
             except ContestantError as error:
                 log.error("%s, setup: %s", workload.name, error)
                 return {name: Timing(error=f"setup: {error}") for name in timings}
-        for entry in [entry for entry in entries if entry.first_run] * self.first_runs:
-            self._record(workload, entry, timings[entry.name], self._first_run, "first")
+        for _ in range(self.first_runs):
+            for entry in entries:
+                if entry.first_run and not self._is_dropped(entry.name, timings, "first"):
+                    self._record(workload, entry, timings[entry.name], self._first_run, "first")
         for round in range(self.runs):
             for entry in entries:
-                if not (round and self.drop_slow and _is_far_behind(entry.name, timings)):
+                if not self._is_dropped(entry.name, timings, "warm"):
                     sample = partial(self._warm_run, is_new=not round)
                     self._record(workload, entry, timings[entry.name], sample, "warm")
         return timings
@@ -62,6 +64,11 @@ class Harness:
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].stop()
+
+    def _is_dropped(self, name: str, timings: dict[str, Timing], kind: str) -> bool:
+        times = {peer: getattr(timings[peer], kind) for peer in PEERS if peer in timings}
+        best = {peer: min(seconds) for peer, seconds in times.items() if seconds}
+        return self.drop_slow and name in best and best[name] > FAR_BEHIND * min(best.values())
 
     def _record(
         self, workload: Workload, entry: Entry, timing: Timing, run: Callable[..., float], kind: str
@@ -127,8 +134,3 @@ class Harness:
     def _stop(self, workload: Workload, entry: Entry) -> None:
         if worker := self._workers.pop((entry.environment, workload.memory), None):
             worker.stop()
-
-
-def _is_far_behind(name: str, timings: dict[str, Timing]) -> bool:
-    best = {peer: min(t.warm) for peer, t in timings.items() if peer in PEERS and t.warm}
-    return name in best and best[name] > FAR_BEHIND * min(best.values())
