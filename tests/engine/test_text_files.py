@@ -6,12 +6,23 @@ import gzip
 import io
 import random
 import re
+from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 import yaml
+from hypothesis import Phase, example, given, settings
+from hypothesis import strategies as st
 from pyspark.sql import functions as F
 
-from clouddq_spark.engine.text_files import read_csv, read_json, survey, text_file
+from clouddq_spark.engine.text_files import (
+    csv_scan,
+    plain_lines,
+    read_csv,
+    read_json,
+    survey,
+    text_file,
+)
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.files import locate
 from tests.conftest import ROOT
@@ -213,6 +224,43 @@ def test_what_the_csv_module_writes_is_read_back(spark, tmp_path, marks):
     written = io.StringIO()
     csv.writer(written).writerows([("a", "b", "c", "d"), *rows])
     assert rows_of(read(read_csv, spark, tmp_path, written.getvalue(), {})) == rows
+
+
+@pytest.mark.parametrize("name", CSV)
+def test_rows_of_files_large_enough_to_split(spark, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(plain_lines, "FEWEST_BYTES", 0)
+    content, options, columns, rows = CSV[name]
+    table = read(read_csv, spark, tmp_path, content, options)
+    assert (table.columns, rows_of(table)) == (columns, rows)
+
+
+PIECES = [",", ",", ",", "\n", "\n", "\r\n", "\r", *"x1é \t\\#'$\x01\x1f\x85\u2028\ufeff", "NA"]
+
+
+@settings(max_examples=12, phases=[Phase.explicit, Phase.generate])
+@example(seed=0, sep="|", extra="", options={})
+@example(seed=0, sep="\t", extra="", options={"keep_empty_rows": "true"})
+@example(seed=1, sep=",", extra="\n${a},b's,c\n", options={})
+@example(seed=2, sep=",", extra="\n\0,\0,\0\n", options={})
+@given(
+    seed=st.integers(),
+    sep=st.sampled_from(",;\t|.^d¦"),
+    extra=st.just(""),
+    options=st.sampled_from([{}, {"header": "false"}, {"nullValue": "NA", "escape": "\\"}]),
+)
+def test_splitting_gives_what_the_parser_gives(spark, tmp_path_factory, seed, sep, extra, options):
+    draw = random.Random(seed)
+    top = "\ufeff${a},b's,c\n" + "1,2,3\n" * 20_000
+    texts = (top + "".join(draw.choices(PIECES, k=20_000)) + extra for _ in range(2))
+    files = {f"day={day}/t.csv": text.replace(",", sep) for day, text in enumerate(texts)}
+    given = {"sep": sep, **options}
+    parsed = read(read_csv, spark, tmp_path_factory.mktemp("parsed"), files, given)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain_lines, "FEWEST_BYTES", 0)
+        patch.setattr(csv_scan, "split_lines", spy := Mock(wraps=plain_lines.split_lines))
+        split = read(read_csv, spark, tmp_path_factory.mktemp("split"), files, given)
+    assert spy.called == (not extra and "keep_empty_rows" not in options)
+    assert Counter(split.frame.collect()) == Counter(parsed.frame.collect())
 
 
 @pytest.mark.parametrize("listed", [40, 35])

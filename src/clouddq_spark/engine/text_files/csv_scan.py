@@ -9,6 +9,7 @@ from clouddq_spark.engine.text_files.encodings import is_wide, recoded, require_
 from clouddq_spark.engine.text_files.layout import Layout
 from clouddq_spark.engine.text_files.loading import load
 from clouddq_spark.engine.text_files.options import Options
+from clouddq_spark.engine.text_files.plain_lines import may_split, split_lines
 from clouddq_spark.engine.text_files.survey import Findings
 from clouddq_spark.engine.text_files.table import select
 from clouddq_spark.engine.text_files.text_file import TextFile
@@ -28,7 +29,7 @@ class Scan:
     """Fields are read as `_c0`, `_c1` and so on, and an ill-fitting record's text as `_record`."""
 
     def __init__(self, layout: Layout, options: Options, findings: Findings) -> None:
-        self.layout, self.options = layout, options
+        self.layout, self.options, self.findings = layout, options, findings
         self.fields = [f"_c{index}" for index in range(layout.width)]
         # In a file of one column, `""` is how writers tell an empty cell from a blank line.
         self.keep_empty_rows = options.flag("keep_empty_rows") or layout.width == 1
@@ -53,9 +54,8 @@ class Scan:
     ) -> DataFrame:
         """The columns as these types, then the partitions and the malformed text."""
         require_known(spark, self.layout.encoding)
-        options, fields = self._spark_options(), [*self.fields, "_record"]
         carried = [ident(name) for name in partitions]
-        records = load(spark, root, files, "csv", options, fields=fields, partitions=partitions)
+        records = self._records(spark, root, files, partitions)
         if self.leaves_cr and self.layout.width == 1:
             records = records.where(r"_c0 IS DISTINCT FROM '\r'")
         if self.whole_files or recoded("", self.layout.encoding):
@@ -66,6 +66,15 @@ class Scan:
             # Not a filter: Spark would restate one on n fields in 2^n ways once they are renamed.
             malformed = f"explode(if({is_kept or 'TRUE'}, array({malformed}), array()))"
         return select(records, *values, *carried, malformed)
+
+    def _records(
+        self, spark: SparkSession, root: File, files: Sequence[TextFile], partitions: Sequence[str]
+    ) -> DataFrame:
+        layout = self.layout
+        if self.findings.plain and not self.whole_files and may_split(files, layout, self.options):
+            return split_lines(spark, root, files, layout, self.findings.header, partitions)
+        options, fields = self._spark_options(), [*self.fields, "_record"]
+        return load(spark, root, files, "csv", options, fields=fields, partitions=partitions)
 
     def _spark_options(self) -> dict[str, str]:
         dialect = self.layout.dialect

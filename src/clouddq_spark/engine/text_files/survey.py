@@ -29,6 +29,10 @@ class Findings:
     crlf: bool = False
     empty_rows: bool = False
     """Whether there may be any. Looking for them makes Spark convert every column."""
+    header: str = ""
+    """The first line, if it is a header."""
+    plain: bool = False
+    """No quote or NUL anywhere, and the header is the first line of every file and no other."""
 
 
 def check_encoding(spark: SparkSession, root: File, files: Sequence[TextFile]) -> None:
@@ -43,7 +47,8 @@ def survey(
     """Refuses bytes that do not decode, and quotes that would be misread."""
     suspects = _worth_reading(spark, root, files, dialect.quote)
     unread = len(suspects) < len(files)
-    findings = Findings(crlf=unread, empty_rows=unread)
+    header = files[0].head(1)[0].rstrip("\r\n") if options.has_header else ""
+    findings = Findings(crlf=unread, empty_rows=unread, header=header, plain=not unread)
     for file in suspects:
         quotes = _Quotes(file, dialect, options)
         for index, block in enumerate(file.blocks()):
@@ -51,6 +56,8 @@ def survey(
             findings.empty_rows = findings.empty_rows or _has_empty_row(block, dialect)
             if dialect.quote and dialect.quote in block:
                 quotes.follow(block, index)
+                findings.plain = False
+            findings.plain = findings.plain and _is_plain(block, header, is_first=not index)
         quotes.require_closed()
         findings.quoted_line_breaks |= quotes.span_lines
     return findings
@@ -73,6 +80,13 @@ def _worth_reading(
     lines = load(spark, root, files, "text", {})
     found = lines.where(suspect).select("_metadata.file_path").distinct().collect()
     return among(files, (row.file_path for row in found))
+
+
+def _is_plain(block: str, header: str, is_first: bool) -> bool:
+    if header and is_first:
+        first, *rest = lines_of(block)
+        return first.rstrip("\r\n") == header and _is_plain("".join(rest), header, False)
+    return "\0" not in block and not (header and header in block)
 
 
 def _has_empty_row(block: str, dialect: Dialect) -> bool:
