@@ -141,6 +141,16 @@ def test_a_cell_that_is_read_once_gives_the_same_counts(spark, monkeypatch, tmp_
     assert once == results()
 
 
+def test_cells_that_may_be_times_are_not_read_as_numbers_first(spark, tmp_path):
+    file = tmp_path / "t.csv"
+    file.write_text("a,b\n2024-01-02,2024-01-01\n2024-01-02,2024-01-03\n")
+    queries = []
+    rules = [expression("a >= b"), expression("a > b")]
+    results = run(spark, file, {"B": binding("a", *rules)}, on_query=queries.append)
+    assert [counts(result) for result in results] == [(1, 1, 0)] * 2
+    assert not any("_dq_number" in query for query in queries)
+
+
 @pytest.mark.parametrize(
     ("key", "most_suspects", "plan"),
     [

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from clouddq_spark.sql.scopes import Scope
-from clouddq_spark.sql.tables import Table
+from clouddq_spark.sql.tables import Column, Table
 from clouddq_spark.sql.templates import macros
 from clouddq_spark.sql.values import as_number
 
@@ -22,14 +22,21 @@ def with_numbers_read(table: Table, aggregates: Sequence[str]) -> tuple[str, Seq
         return table.name, aggregates
     reading = re.escape(macros("values").double("CELL", cell.spelling))
     pattern = reading.replace("CELL", _CELL, 1).replace("CELL", "(?P=cell)")
-    names: dict[str, str] = {}
 
-    def named(found: re.Match[str]) -> str:
-        column = table.find(found["quoted"] or found["plain"])
-        if not (column and column.is_cell):
-            return found[0]
-        return names.setdefault(as_number(column), table.own(f"number{len(names)}"))
+    def column_in(found: re.Match[str]) -> Column | None:
+        return table.find(found["quoted"] or found["plain"])
 
-    aggregates = [re.sub(pattern, named, aggregate) for aggregate in aggregates]
-    numbers = [f"{sql} AS {name}" for sql, name in names.items()]
+    # Cells that may be times are read as numbers only if they are not, since failing is slow.
+    surely_read = " ".join(sql for sql in aggregates if "AS TIMESTAMP" not in sql)
+    columns = dict.fromkeys(map(column_in, re.finditer(pattern, surely_read)))
+    names: dict[Column | None, str] = {}
+    numbers = []
+    for index, column in enumerate(columns):
+        if column and column.is_cell:
+            names[column] = table.own(f"number{index}")
+            numbers.append(f"{as_number(column)} AS {names[column]}")
+    aggregates = [
+        re.sub(pattern, lambda found: names.get(column_in(found), found[0]), aggregate)
+        for aggregate in aggregates
+    ]
     return f"({Scope(table).select('*', *numbers)})" if numbers else table.name, aggregates
