@@ -3,6 +3,7 @@
 import pytest
 
 import clouddq_spark as dq
+from clouddq_spark.runtime.session import with_defaults
 from tests.support import (
     binding,
     by_binding,
@@ -301,3 +302,18 @@ def test_rows_with_two_columns_of_one_name_cannot_be_sorted(spark):
     results = run(spark, spark.sql("SELECT 1 a, 2 b, 3 b"), {"B": binding("a", "NOT_NULL")})
     with pytest.raises(dq.RunError, match=r"cannot be sorted.*`b`"):
         results.passed_rows()
+
+
+@pytest.mark.classic
+def test_settings_hold_only_during_the_run_and_yield_to_the_users(spark, tmp_path):
+    ours, theirs = "parquet.hadoop.vectored.io.enabled", "parquet.read.allocation.size"
+    spark.range(3).write.parquet(str(tmp_path / "t"))
+    seen = []
+
+    def look(_=None):
+        seen.append((spark.conf.get(ours, None), spark.conf.get(theirs)))
+
+    with with_defaults(spark, {theirs: "4096"}):
+        run(spark, tmp_path / "t", {"B": binding("id", "NOT_NULL")}, on_query=look)
+        look()
+    assert seen == [("false", "4096"), (None, "4096")]

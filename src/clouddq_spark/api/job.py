@@ -49,7 +49,8 @@ def execute(
         run.planner.writes_rows = bool(options.get("output"))
         run.open(checks)
         _refuse_unsafe_outputs(run, checks, summary, options)
-        findings = run.measure(checks, past)
+        with run.planner.tuned():
+            findings = run.measure(checks, past)
         results = Results(run, judge(run, findings), filtered_rows_pass=filtered_rows_pass)
         _warn_of_oversights(run, checks, summary)
         if not run.settings.dry_run:

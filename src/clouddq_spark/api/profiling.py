@@ -64,7 +64,8 @@ def _opened(
     try:
         with quiet_pyspark(), as_rule_error(), run.planner.holding():
             subject = Subject(run, entity)
-            yield subject
+            with run.planner.tuned():
+                yield subject
             subject.source.require_unchanged()
     except RuleError as error:
         raise RunError(str(error)) from None

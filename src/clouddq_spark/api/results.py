@@ -159,7 +159,7 @@ class Results(Sequence[Result]):
                 return None
             return failing_rows.sample(self._run, findings[id(result)], limit)
 
-        with quiet_pyspark(), self._run.views.tuned():
+        with quiet_pyspark(), self._run.planner.tuned():
             write_report(locate(file, self._run.spark), self.rows, sampler, all_records=all_records)
 
     def _sorters(self) -> list[Sorter]:

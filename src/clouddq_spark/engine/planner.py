@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from pyspark.sql import DataFrame, Row
 
 from clouddq_spark.engine.faults import UnreadableError, as_rule_error
 from clouddq_spark.engine.sources import Source
+from clouddq_spark.engine.tuning import tuned
 from clouddq_spark.engine.views import Views
 from clouddq_spark.errors import RuleError
 from clouddq_spark.runtime.session import in_parallel
@@ -114,12 +115,16 @@ class Planner:
             self._kept[query] = (frame, f"SELECT * FROM {self.views.add(frame, f'({spelt})')}")
         return self._kept[query][1]
 
+    def tuned(self) -> AbstractContextManager[None]:
+        """The best settings for the tables that are open by now."""
+        return tuned(self.views.spark, self.sources())
+
     @contextmanager
     def holding(self) -> Iterator[None]:
         """What is held or kept is let go when the outermost such block ends."""
         self._holders += 1
         try:
-            with self.views.tuned():
+            with self.tuned():
                 yield
         finally:
             self._holders -= 1

@@ -2,24 +2,15 @@
 
 import re
 import uuid
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import count
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
 
-from clouddq_spark.runtime.session import with_defaults
 from clouddq_spark.sql.quoting import ident, without_variables
 from clouddq_spark.sql.tables import Column, Spelling
 from clouddq_spark.sql.templates import render
-
-_SETTINGS = {
-    # Spark would restate a condition on n renamed columns in 2^n ways.
-    "spark.sql.constraintPropagation.enabled": "false",
-    # Compressing a table that is held for one run takes longer than parsing it.
-    "spark.sql.inMemoryColumnarStorage.compressed": "false",
-}
 
 
 @dataclass(frozen=True)
@@ -62,9 +53,6 @@ class Views:
             return self.spark.sql(sql)
         escaped = sql.replace("{", "{{").replace("}", "}}")
         return self.spark.sql(self._name.sub(r"{\g<0>}", escaped), None, **frames)
-
-    def tuned(self) -> AbstractContextManager[None]:
-        return with_defaults(self.spark, _SETTINGS)
 
     def standalone(self, sql: str) -> str:
         """The query as it can be run outside this run."""
