@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import pyspark
+from py4j.protocol import Py4JError
 from pyspark import inheritable_thread_target
 from pyspark.sql import SparkSession
 
@@ -74,8 +75,10 @@ def with_defaults(spark: SparkSession, settings: Mapping[str, str]) -> Iterator[
             spark.conf.set(key, settings[key])
         yield
     finally:
-        for key in ours:
-            spark.conf.unset(key)
+        # A Spark that has ended needs nothing restored, and saying so would hide why it ended.
+        with suppress(ConnectionError, Py4JError):
+            for key in ours:
+                spark.conf.unset(key)
 
 
 def in_parallel(
