@@ -34,6 +34,14 @@ class Findings:
     plain: bool = False
     """No quote or NUL anywhere, and the header is the first line of every file and no other."""
 
+    def note_plainness(self, block: str, *, has_header: bool) -> None:
+        if has_header:
+            first = lines_of(block)[0]
+            header, block = first.rstrip("\r\n"), block[len(first) :]
+            self.header = self.header or header
+            self.plain &= header == self.header
+        self.plain &= "\0" not in block and not (self.header and self.header in block)
+
 
 def check_encoding(spark: SparkSession, root: File, files: Sequence[TextFile]) -> None:
     for file in _worth_reading(spark, root, files):
@@ -47,8 +55,7 @@ def survey(
     """Refuses bytes that do not decode, and quotes that would be misread."""
     suspects = _worth_reading(spark, root, files, dialect.quote)
     unread = len(suspects) < len(files)
-    header = files[0].head(1)[0].rstrip("\r\n") if options.has_header else ""
-    findings = Findings(crlf=unread, empty_rows=unread, header=header, plain=not unread)
+    findings = Findings(crlf=unread, empty_rows=unread, plain=not unread)
     for file in suspects:
         quotes = _Quotes(file, dialect, options)
         for index, block in enumerate(file.blocks()):
@@ -57,7 +64,8 @@ def survey(
             if dialect.quote and dialect.quote in block:
                 quotes.follow(block, index)
                 findings.plain = False
-            findings.plain = findings.plain and _is_plain(block, header, is_first=not index)
+            if findings.plain:
+                findings.note_plainness(block, has_header=options.has_header and not index)
         quotes.require_closed()
         findings.quoted_line_breaks |= quotes.span_lines
     return findings
@@ -80,13 +88,6 @@ def _worth_reading(
     lines = load(spark, root, files, "text", {})
     found = lines.where(suspect).select("_metadata.file_path").distinct().collect()
     return among(files, (row.file_path for row in found))
-
-
-def _is_plain(block: str, header: str, is_first: bool) -> bool:
-    if header and is_first:
-        first, *rest = lines_of(block)
-        return first.rstrip("\r\n") == header and _is_plain("".join(rest), header, False)
-    return "\0" not in block and not (header and header in block)
 
 
 def _has_empty_row(block: str, dialect: Dialect) -> bool:
